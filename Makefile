@@ -38,5 +38,5 @@ starter-model: .venv/tools-installed
 	@touch $@
 
 .venv/tools-installed: .venv/pipeline-installed
-	$(BIN)/pip install --quiet --no-compile --editable ".[dev,train]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[dev,serve,train]"
 	@touch $@

@@ -42,6 +42,9 @@ shards: null
 # info.txt. Where the zoom changes, use `cameras.scales`.
 mm_per_px: null
 
+# For the target `root_anatomy`: the microscope's scale, in micrometres a pixel.
+um_per_px: null
+
 # A sheet that excludes images, days or plants, or sets an event's day.
 corrections: null
 

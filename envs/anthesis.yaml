@@ -7,7 +7,9 @@ dependencies:
 - pip
 - pip:
   - charset-normalizer>=3.4
+  - defusedxml>=0.7
   - fastexcel>=0.22
+  - jinja2>=3.1
   - numpy>=2.2
   - onnxruntime-gpu>=1.23
   - opencv-python-headless>=4.12

@@ -1,4 +1,4 @@
-"""The one preprocessing function, shared by training and inference."""
+"""The preprocessing, shared by training and inference."""
 
 from dataclasses import dataclass
 
@@ -26,3 +26,11 @@ def prepare(rgb: Array, input_size_px: int) -> NetworkInput:
     bottom, right = -height_px % COARSEST_STRIDE_PX, -width_px % COARSEST_STRIDE_PX
     padded = cv2.copyMakeBorder(small, 0, bottom, 0, right, cv2.BORDER_REPLICATE)
     return NetworkInput(padded, width_px, height_px)
+
+
+def stretch(rgb: Array, shape_px: tuple[int, int]) -> Array:
+    """To exactly this width and height, so that a value cannot depend on the working size."""
+    is_larger = rgb.shape[1] * rgb.shape[0] > shape_px[0] * shape_px[1]
+    return cv2.resize(
+        rgb, shape_px, interpolation=cv2.INTER_AREA if is_larger else cv2.INTER_LINEAR
+    )

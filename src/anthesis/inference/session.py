@@ -8,12 +8,13 @@ from pathlib import Path
 import onnxruntime
 from pydantic import ValidationError
 
+from anthesis.arrays import Array
 from anthesis.errors import UserError
-from anthesis.inference.card import METADATA_KEY, ModelCard
+from anthesis.inference.card import METADATA_KEY, NOUNS, OUTPUTS, Kind, ModelCard
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _FATAL_ONLY = 4
-_REMEDY = "Give a file made by `anthesis train detect`, or leave `model` unset for the starter."
+_REMEDY = "Give a file made by `anthesis train`, or leave `model` unset for the starter."
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,14 @@ class Model:
     card: ModelCard
     device: str
 
+    def run(self, rgb: Array) -> list[Array]:
+        """The outputs of the model's kind, for one prepared image."""
+        outputs = self.session.run(OUTPUTS[self.card.kind], {"images": rgb[None]})
+        return [output[0] for output in outputs]
 
-def open_model(path: Path, device: str = "cpu") -> Model:
+
+def open_model(path: Path, device: str = "cpu", kind: Kind | None = None) -> Model:
+    """With `kind`, any other kind of model is refused."""
     if not path.is_file():
         raise UserError(f"The model {path} does not exist. {_REMEDY}")
     session = _open_session(path, device)
@@ -46,8 +53,14 @@ def open_model(path: Path, device: str = "cpu") -> Model:
             f"The model {path} does not carry its labels, input size and threshold. {_REMEDY}"
         ) from error
     names = [port.name for port in (*session.get_inputs(), *session.get_outputs())]
-    if names != ["images", "boxes", "scores"]:
-        raise UserError(f"The model {path} does not turn images into boxes and scores. {_REMEDY}")
+    if names != ["images", *OUTPUTS[card.kind]]:
+        wanted = " and ".join(OUTPUTS[card.kind])
+        raise UserError(f"The model {path} does not turn images into {wanted}. {_REMEDY}")
+    if kind and card.kind != kind:
+        raise UserError(
+            f"The model {path} is a {NOUNS[card.kind]}, but a {NOUNS[kind]} is needed here. Give "
+            f"one made by `anthesis train {kind}`."
+        )
     return Model(session, card, chosen)
 
 

@@ -59,6 +59,8 @@ class Settings(Section):
     mm_per_px: float | None = Field(None, gt=0)
     """The side camera's scale at the turntable's axis, which turns on metric columns. It outranks
     info.txt. Where the zoom changes, use `cameras.scales`."""
+    um_per_px: float | None = Field(None, gt=0)
+    """For the target `root_anatomy`: the microscope's scale, in micrometres a pixel."""
     corrections: Location | None = None
     """A sheet that excludes images, days or plants, or sets an event's day."""
     samples: Location | None = None

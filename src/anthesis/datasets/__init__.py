@@ -1,0 +1,1 @@
+"""Labelled images as users have them, read into one form."""

@@ -1,0 +1,1 @@
+"""The images of a finished run that are most worth labelling."""

@@ -1,0 +1,1 @@
+"""Root anatomy from images of cross-sections."""
