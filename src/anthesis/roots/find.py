@@ -57,7 +57,7 @@ def _look(model: Model, rgb: Array, window: Array, label: int) -> list[tuple[Arr
     view = stretch(rgb[top:bottom, left:right], shape)
     found = detect(model, Frame(view, right - left, bottom - top))
     return [
-        (corners_px + (left, top, left, top), score, label)
+        (corners_px + np.tile(window[:2], 2), score, label)
         for corners_px, score, number in zip(
             found.corners_px, found.scores, found.classes, strict=True
         )
