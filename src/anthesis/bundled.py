@@ -1,4 +1,4 @@
-"""Where the workflow and the starter model lie, in a clone and in an installed copy."""
+"""Where the workflow and the shipped models lie, in a clone and in an installed copy."""
 
 from pathlib import Path
 
@@ -8,3 +8,5 @@ PROJECT = _INSTALLED if _INSTALLED.is_dir() else PACKAGE.parents[1]
 
 SNAKEFILE = PROJECT / "workflow" / "Snakefile"
 STARTER_MODEL = PROJECT / "resources" / "flower.onnx"
+ROOT_SECTION_MODEL = PROJECT / "resources" / "root_section.onnx"
+ROOT_STELE_MODEL = PROJECT / "resources" / "root_stele.onnx"
