@@ -79,3 +79,32 @@ detect:
 store:
   # The longest side of an image's working copy. A model with a larger input raises it.
   working_size_px: 1280
+
+roots:
+  # For the target `root_anatomy`: a detector of `root` and `stele`. Unset: the shipped one.
+  section_model: null
+
+  # A detector of `metaxylem` in a close view of the stele. Unset: the shipped one.
+  stele_model: null
+
+training:
+  # For the target `train`: detect, classify, regress or segment.
+  kind: detect
+
+  # The labelled images, as `anthesis train` takes them.
+  data: null
+
+  # The model file to write.
+  out: null
+
+  # A model to fine-tune, or the word `starter`.
+  from: null
+
+  # Batches to learn from. Unset: as `anthesis train` chooses.
+  steps: null
+
+  # The seed of every random choice. Unset: the command's own.
+  seed: null
+
+  # Any other options of `anthesis train`, such as {batch_size: 8, pretrained: false}.
+  options: {}

@@ -31,10 +31,13 @@ def revisions() -> dict[str, str]:
         if {"__pycache__", "project"}.isdisjoint(path.relative_to(PACKAGE).parts) and path.is_file()
     )
     package = digest(*(xxhash.xxh3_64_hexdigest(path.read_bytes()) for path in files))
-    return {"package": package} | {
-        stage: digest(*(_code(_file_of(name))[0] for name in sorted(_reached_from(modules))))
-        for stage, modules in _ENTRY_MODULES.items()
-    }
+    stages = {stage: revision_of(modules) for stage, modules in _ENTRY_MODULES.items()}
+    return {"package": package} | stages
+
+
+def revision_of(modules: list[str]) -> str:
+    """A digest of some modules, and of all of ours that they import."""
+    return digest(*(_code(_file_of(name))[0] for name in sorted(_reached_from(modules))))
 
 
 def _reached_from(modules: list[str]) -> set[str]:

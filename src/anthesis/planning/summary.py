@@ -100,6 +100,7 @@ def _record(
     for tally in tallies:
         seconds[tally.stage] += tally.seconds
         images[tally.stage] += tally.images
+    jobs = {stage: own for stage in seconds if (own := [t for t in tallies if t.stage == stage])}
     return {
         "status": "finished" if news else "failed",
         "started": started.astimezone().isoformat(timespec="seconds"),
@@ -111,6 +112,8 @@ def _record(
         "plants_aggregated": sum(tally.plants for tally in tallies),
         "jobs": len(tallies),
         "seconds": {name: round(s, 2) for name, s in seconds.items()},
+        "cpu_seconds": {s: round(sum(t.cpu_seconds for t in own), 2) for s, own in jobs.items()},
+        "peak_memory_mb": {s: round(max(t.peak_memory_mb for t in own)) for s, own in jobs.items()},
         "devices": sorted({tally.device for tally in tallies if tally.device}),
         "news": news and news.model_dump(),
         "notices": plan.notices,

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from anthesis.errors import suggest
 from anthesis.limits import WORKING_SIZE_PX
 from anthesis.settings.cameras import CameraSettings
-from anthesis.settings.section import AnyCase, Section
+from anthesis.settings.section import AnyCase, Location, Section
+from anthesis.settings.targets import RootSettings, TrainingSettings
 
-Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 DateOrder = Literal["auto", "day_first", "month_first"]
 
 
@@ -68,6 +68,8 @@ class Settings(Section):
     cameras: CameraSettings = CameraSettings()
     detect: DetectSettings = DetectSettings()
     store: StoreSettings = StoreSettings()
+    roots: RootSettings = RootSettings()
+    training: TrainingSettings = TrainingSettings()
 
     @property
     def is_demo(self) -> bool:
@@ -75,7 +77,8 @@ class Settings(Section):
 
     def provenance(self) -> dict[str, Any]:
         """The settings that results can depend on, as JSON."""
-        return self.model_dump(mode="json", exclude={"results", "rerun", "shards", "device"})
+        unrelated = {"results", "rerun", "shards", "device", "um_per_px", "roots", "training"}
+        return self.model_dump(mode="json", exclude=unrelated)
 
     @field_validator("rerun", mode="before")
     @classmethod

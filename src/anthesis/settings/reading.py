@@ -50,7 +50,7 @@ def _describe(section: type[BaseModel], chosen: Mapping[str, Any]) -> Iterator[s
         yield from textwrap.wrap(meaning, 96, initial_indent="# ", subsequent_indent="# ")
         value = chosen.get(name, field.default)
         value = str(value) if isinstance(value, Path) else value
-        yield yaml.safe_dump({name: value}, allow_unicode=True, width=9999).strip()
+        yield yaml.safe_dump({field.alias or name: value}, allow_unicode=True, width=9999).strip()
 
 
 def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def _keys(section: type[BaseModel]) -> Iterator[str]:
     for name, field in section.model_fields.items():
-        yield name
+        yield field.alias or name
         for kind in (field.annotation, *typing.get_args(field.annotation)):
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 yield from (f"{name}.{inner}" for inner in _keys(kind))

@@ -1,8 +1,12 @@
 """What all groups of settings share."""
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
 
 class Section(BaseModel):

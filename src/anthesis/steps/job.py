@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import logging
+import resource
 import secrets
 import sys
 import time
@@ -78,6 +79,9 @@ class Job:
     def save_tally(self) -> None:
         self._tallied = time.monotonic()
         self.tally.seconds = self._tallied - self._started
+        self.tally.cpu_seconds = time.process_time()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, KiB elsewhere
+        self.tally.peak_memory_mb = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
         write_whole(self._tally_path, self.tally.model_dump_json().encode())
 
 

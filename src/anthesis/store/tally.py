@@ -16,6 +16,8 @@ class Tally(BaseModel):
     plants: int = 0  # whose own tables were worked out again
     started_s: float = Field(default_factory=time.time)
     seconds: float = 0
+    cpu_seconds: float = 0  # of the job's process, its start-up included
+    peak_memory_mb: float = 0
     device: str | None = None
     error: str | None = None
 
