@@ -33,6 +33,7 @@ class ModelCard(BaseModel):
     threshold: float = Field(0.5, gt=0, le=1)
     backbone: str = ""
     anchors_px: list[tuple[float, float]] = []
+    recipe: dict[str, int | float | bool | str | None] = {}  # how it was trained
 
     @model_validator(mode="after")
     def _whole_images_have_a_shape(self) -> Self:

@@ -1,4 +1,4 @@
-"""A detector over loose images, outside the workflow."""
+"""A model over loose images, outside the workflow."""
 
 import os
 from functools import partial
@@ -8,24 +8,24 @@ import cv2
 import polars as pl
 
 from anthesis.errors import UserError
-from anthesis.inference.detector import detect
+from anthesis.files import write_whole
+from anthesis.inference.answer import answer, answer_schema
+from anthesis.inference.prepare import read_frame
 from anthesis.inference.session import Model
 from anthesis.layouts.scan import scan_export, shown_name, source_path
-from anthesis.limits import WORKING_SIZE_PX
 from anthesis.parallel import map_ahead
 from anthesis.progress import Progress
-from anthesis.store.decode import UnreadableImageError, decode, read_source
-from anthesis.tables.boxes_table import BOXES_SCHEMA
+from anthesis.store.decode import UnreadableImageError
 
 _MOST_THREADS = 8
 
-_Rows = list[tuple[object, ...]]
+_Rows = list[dict[str, object]]
 
 
 def predict_folder(
-    model: Model, images: Path, threshold: float | None
+    model: Model, images: Path, threshold: float | None, pictures: Path | None = None
 ) -> tuple[pl.DataFrame, list[str]]:
-    """The boxes table, and a line for each file that could not be read."""
+    """The table, and a line for each file that could not be read. Overlays go to `pictures`."""
     if images.is_file():
         files = [(shown_name(images.name), images)]
     else:
@@ -36,9 +36,7 @@ def predict_folder(
     progress = Progress("predict", len(files), "images")
     rows: _Rows = []
     unreadable = []
-    for result in map_ahead(
-        partial(_predict, model, threshold or model.card.threshold), files, threads
-    ):
+    for result in map_ahead(partial(_predict, model, threshold, pictures), files, threads):
         progress.advance()
         if isinstance(result, str):
             unreadable.append(result)
@@ -47,20 +45,19 @@ def predict_folder(
     if not rows:
         cause = f"The first, {unreadable[0]}." if unreadable else "It holds no image file."
         raise UserError(f"No readable image in {images}. {cause} Give PNG, JPEG or TIFF.")
-    return pl.DataFrame(rows, BOXES_SCHEMA, orient="row"), unreadable
+    return pl.DataFrame(rows, answer_schema(model.card)), unreadable
 
 
-def _predict(model: Model, threshold: float, file: tuple[str, Path]) -> _Rows | str:
+def _predict(
+    model: Model, threshold: float | None, pictures: Path | None, file: tuple[str, Path]
+) -> _Rows | str:
     name, path = file
     try:
-        # Shrunk as the workflow's working copy is, so that both give the same boxes.
-        frame = decode(read_source(path), max(WORKING_SIZE_PX, model.card.input_size_px))
+        frame = read_frame(path, model.card.input_size_px)
     except UnreadableImageError as error:
         return f"{name}: {error}"
-    boxes, image = detect(model, frame), (name, frame.source_width_px, frame.source_height_px)
-    found = zip(boxes.corners_px.tolist(), boxes.scores.tolist(), boxes.classes, strict=True)
-    return [
-        (*image, *corners_px, score, model.card.labels[number])
-        for corners_px, score, number in found
-        if score >= threshold
-    ] or [(*image, *[None] * 6)]
+    said = answer(model, frame, threshold)
+    if pictures:
+        encoded = cv2.imencode(".jpg", said.picture()[..., ::-1])[1]
+        write_whole(pictures / f"{name}.jpg", encoded.tobytes())
+    return [{"path": name, **row} for row in said.rows]

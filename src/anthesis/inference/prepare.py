@@ -1,11 +1,13 @@
 """The preprocessing, shared by training and inference."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 
 from anthesis.arrays import Array
-from anthesis.store.decode import shrink
+from anthesis.limits import WORKING_SIZE_PX
+from anthesis.store.decode import Frame, decode, read_source, shrink
 
 COARSEST_STRIDE_PX = 32
 
@@ -17,6 +19,11 @@ class NetworkInput:
     rgb: Array
     width_px: int
     height_px: int
+
+
+def read_frame(path: Path, input_size_px: int) -> Frame:
+    """A loose image, shrunk as the workflow's working copy is, so that both give one answer."""
+    return decode(read_source(path), max(WORKING_SIZE_PX, input_size_px))
 
 
 def prepare(rgb: Array, input_size_px: int) -> NetworkInput:
