@@ -33,6 +33,8 @@ class ModelCard(BaseModel):
     threshold: float = Field(0.5, gt=0, le=1)
     backbone: str = ""
     anchors_px: list[tuple[float, float]] = []
+    # Only for another tool's model: which label each of its class numbers is. None is background.
+    label_of_class: dict[int, int | None] = {}
     recipe: dict[str, int | float | bool | str | None] = {}  # how it was trained
 
     @model_validator(mode="after")
