@@ -1,0 +1,161 @@
+"""A detector's set: finds the format, and joins each image's label files into one target."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from anthesis.datasets.box_checks import checked
+from anthesis.datasets.choices import DataChoices
+from anthesis.datasets.coco import read_coco
+from anthesis.datasets.drawings import Drawing, DrawnBox
+from anthesis.datasets.entries import Entries, Entry, final_names
+from anthesis.datasets.examples import LabelledBoxes
+from anthesis.datasets.findings import UNLABELLED
+from anthesis.datasets.listed_boxes import read_listed_boxes
+from anthesis.datasets.parts import only_divides
+from anthesis.datasets.pixels import Pixels, inspect_images
+from anthesis.datasets.tree import Tree
+from anthesis.datasets.voc import read_voc
+from anthesis.datasets.yolo import YAML_SUFFIXES, read_yolo
+from anthesis.errors import UserError
+from anthesis.tables.boxes_table import DEFAULT_LABEL
+from anthesis.tables.user_table import TABLE_SUFFIXES
+
+_READERS = {"yolo": read_yolo, "voc": read_voc, "coco": read_coco, "table": read_listed_boxes}
+_FORMATS = {".json": "coco", ".xml": "voc"}
+_FORMATS |= dict.fromkeys(YAML_SUFFIXES, "yolo") | dict.fromkeys(TABLE_SUFFIXES, "table")
+# Beyond this the cause is the export and not a slip, and the rest cannot be trusted either.
+_MOST_FAULTY_SHARE = 0.2
+
+
+def read_boxes(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pixels]]:
+    drawings = _read_drawings(tree, choices)
+    if tree.data.is_dir() or tree.data.suffix.lower() in YAML_SUFFIXES:
+        for path in sorted(set(tree.images) - {drawing.image for drawing in drawings}):
+            tree.findings.add(
+                f"{UNLABELLED}; an empty label file says that one shows nothing", path
+            )
+    pixels = inspect_images((drawing.image for drawing in drawings), tree.findings)
+    drawings = [
+        checked(d, pixels[d.image].size_px, tree.findings) for d in drawings if d.image in pixels
+    ]
+    drawings = _without_faults(tree, drawings)
+
+    offered = [name for drawing in drawings for name in drawing.offered]
+    drawn = sorted({box.name for drawing in drawings for box in drawing.boxes})
+    names = final_names([*offered, *drawn], choices.renames)
+    labels = list(dict.fromkeys(names.values())) or [*choices.expected_labels] or [DEFAULT_LABEL]
+    numbers = {name: labels.index(final) for name, final in names.items()}
+    by_image = defaultdict(list)
+    for drawing, looked_for in zip(drawings, _looked_for(drawings, numbers), strict=True):
+        by_image[drawing.image].append((drawing, looked_for or set(range(len(labels)))))
+    entries = [e for own in by_image.values() for e in _join(tree, own, numbers, len(labels))]
+    for number, label in enumerate(labels):
+        count = sum(entry.target.is_labelled[number] for entry in entries)
+        if count < len(entries):
+            tree.findings.say(
+                f"`{label}` is fully labelled on {count:,} of {len(entries):,} images. On the "
+                "others its absence says nothing."
+            )
+    return Entries(labels, entries), pixels
+
+
+def _read_drawings(tree: Tree, choices: DataChoices) -> list[Drawing]:
+    chosen = choices.box_format
+    if tree.data.is_file() and not (chosen := _FORMATS.get(tree.data.suffix.lower())):
+        raise UserError(
+            f"{tree.data} is not a data.yaml, a COCO file or a boxes table. Give one of those, or "
+            "a folder; unpack an archive first."
+        )
+    if chosen:
+        found = {chosen: _READERS[chosen](tree, choices)}
+    else:
+        found = {name: _READERS[name](tree, choices) for name in ("yolo", "voc", "coco")}
+        # Only as a last resort: a table that lies among labels is likely a model's output.
+        if not any(found.values()):
+            found = {"table": read_listed_boxes(tree, choices)}
+    formats = [name for name, drawings in found.items() if drawings]
+    if not formats:
+        raise tree.findings.refusal(
+            f"{tree.data} holds no image with boxes. Give YOLO, Pascal VOC or COCO labels or a "
+            "boxes table, and --images if the images lie elsewhere."
+        )
+    if len(formats) > 1:
+        tree.findings.say(
+            f"There are labels in several formats ({', '.join(formats)}). --format chooses one."
+        )
+    return [drawing for drawings in found.values() for drawing in drawings]
+
+
+def _without_faults(tree: Tree, drawings: list[Drawing]) -> list[Drawing]:
+    """Dropping only the bad box would teach that its object is background."""
+    faulty = {drawing.image for drawing in drawings if drawing.faults}
+    for drawing in drawings:
+        for fault in drawing.faults:
+            tree.findings.add("Bad boxes, whose images are left out", fault)
+    total = len({drawing.image for drawing in drawings})
+    if len(faulty) > _MOST_FAULTY_SHARE * total:
+        raise tree.findings.refusal(
+            f"{len(faulty):,} of the {total:,} labelled images in {tree.data} have bad boxes, "
+            "which is too many to leave out. Correct them."
+        )
+    return [drawing for drawing in drawings if drawing.image not in faulty]
+
+
+def _looked_for(drawings: list[Drawing], numbers: Mapping[str, int]) -> list[set[int]]:
+    """The classes that each file speaks for. Empty means all.
+
+    Where folders of labels cover the same images, each was a pass for the classes found in it.
+    """
+    layers = [_layer(drawing) for drawing in drawings]
+    drawn, layers_of_image = defaultdict(set), defaultdict(set)
+    for drawing, layer in zip(drawings, layers, strict=True):
+        drawn[layer] |= {numbers[box.name] for box in drawing.boxes}
+        layers_of_image[drawing.image].add(layer)
+    passes = {
+        layer
+        for shared in layers_of_image.values()
+        for layer in shared
+        if any(drawn[other] and drawn[layer].isdisjoint(drawn[other]) for other in shared)
+    }
+    return [
+        drawn[layer] if layer in passes else {numbers[name] for name in drawing.offered}
+        for drawing, layer in zip(drawings, layers, strict=True)
+    ]
+
+
+def _layer(drawing: Drawing) -> tuple[str, ...]:
+    source = drawing.source
+    folders = [name for name in source.parent.parts if not only_divides(name)]
+    is_per_image = source.suffix.lower() in (".txt", ".xml")
+    return (*folders, "" if is_per_image else source.name)
+
+
+def _join(
+    tree: Tree, own: list[tuple[Drawing, set[int]]], numbers: Mapping[str, int], count: int
+) -> list[Entry]:
+    """Where two files speak for one class, the newer is the correction."""
+    own = sorted(own, key=lambda pair: -pair[0].source.stat().st_mtime_ns)
+    image, boxes = own[0][0].image, list[DrawnBox]()
+    is_labelled = np.zeros(count, bool)
+    for drawing, looked_for in own:
+        if is_labelled[list(looked_for)].any():
+            tree.findings.add("Images labelled twice, for which the newer file counts", image)
+        boxes += [box for box in drawing.boxes if not is_labelled[numbers[box.name]]]
+        is_labelled[list(looked_for)] = True
+
+    def arrays(chosen: list[DrawnBox]) -> tuple[np.ndarray, np.ndarray]:
+        corners = np.reshape([box.corners for box in chosen], (-1, 4))
+        return corners, np.array([numbers[box.name] for box in chosen], int)
+
+    single = [box for box in boxes if not box.is_crowd]
+    crowd_corners, crowd_classes = arrays([box for box in boxes if box.is_crowd])
+    is_labelled[crowd_classes] = False
+    difficult = tuple(row for row, box in enumerate(single) if box.is_difficult)
+    target = LabelledBoxes(*arrays(single), is_labelled, difficult, crowd_corners, crowd_classes)
+    entry = Entry(image, target, tree.part_of(image), own[0][0].cells)
+    parts = dict.fromkeys(drawing.part for drawing, _ in own if drawing.part)
+    return [replace(entry, part=part) for part in parts] or [entry]
