@@ -11,6 +11,7 @@ from PIL import Image, UnidentifiedImageError
 
 from anthesis.arrays import Array
 from anthesis.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS
+from anthesis.store.png import decode_plain_png, without_profile
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _CUT_SHORT = "the image is cut short or damaged, or still being written"
@@ -42,16 +43,8 @@ def read_source(path: Path) -> bytes:
 
 def decode(content: bytes, max_side_px: int) -> Frame:
     _check_whole(content)
-    # OpenCV would print several lines for each damaged file, and for each unknown TIFF tag.
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    encoded = np.frombuffer(_without_png_profile(content), np.uint8)
-    try:
-        # This applies EXIF rotation, expands grey and palette images, and drops alpha.
-        rgb = cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
-    except cv2.error as error:
-        raise UnreadableImageError(_CUT_SHORT) from error
-    if rgb is None:
-        raise UnreadableImageError(_CUT_SHORT)
+    if (rgb := decode_plain_png(content)) is None:
+        rgb = _decode_any(content)
     height_px, width_px = rgb.shape[:2]
     return Frame(_to_8_bits(shrink(rgb, max_side_px)), width_px, height_px)
 
@@ -97,15 +90,18 @@ def _check_whole(content: bytes) -> None:
         raise UnreadableImageError(_CUT_SHORT) from error
 
 
-def _without_png_profile(content: bytes) -> bytes:
-    """The colour profile is not applied, and libpng prints a warning for many common ones."""
-    start = 8 if content.startswith(b"\x89PNG") else len(content)
-    while (kind := content[start + 4 : start + 8]) not in (b"IDAT", b""):
-        end = start + 12 + int.from_bytes(content[start : start + 4])
-        if kind == b"iCCP":
-            return content[:start] + content[end:]
-        start = end
-    return content
+def _decode_any(content: bytes) -> Array:
+    # OpenCV would print several lines for each damaged file, and for each unknown TIFF tag.
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    encoded = np.frombuffer(without_profile(content), np.uint8)
+    try:
+        # This applies EXIF rotation, expands grey and palette images, and drops alpha.
+        rgb = cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    except cv2.error as error:
+        raise UnreadableImageError(_CUT_SHORT) from error
+    if rgb is None:
+        raise UnreadableImageError(_CUT_SHORT)
+    return rgb
 
 
 def _to_8_bits(rgb: Array) -> Array:
