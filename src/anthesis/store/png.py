@@ -17,7 +17,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER = struct.Struct(">II5s")
 # By bit depth, colour type, compression, filtering and interlacing: 8-bit RGB and RGBA.
 _CHANNELS = {b"\x08\x02\0\0\0": 3, b"\x08\x06\0\0\0": 4}
-_DIFFERENCE_FROM_LEFT = 1  # the row filter that LemnaTec's software and OpenCV write
+_DIFFERENCE_FROM_LEFT = 1  # the only row filter that OpenCV writes by default
 
 Chunk = tuple[bytes, memoryview]  # its kind and its data
 
