@@ -10,18 +10,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import polars as pl
-import zarr
-from zarr.codecs import ZstdCodec
 
 from anthesis.arrays import Array
 from anthesis.files import write_whole
 from anthesis.store.bundle import DamagedError
-from anthesis.store.stamps import array_stamp
+from anthesis.store.stamps import ARRAY_FILES, array_stamp
 
 _GROUP = json.dumps({"zarr_format": 3, "node_type": "group", "attributes": {}}).encode()
 _MOST_BYTES = 64_000_000
+_DAMAGE = (FileNotFoundError, NotADirectoryError, RuntimeError, ValueError, KeyError, TypeError)
 
 
 def images_per_array(max_side_px: int) -> int:
@@ -32,6 +32,9 @@ def write_array(
     path: Path, pictures: Sequence[Array], images: Sequence[dict[str, Any]], scratch: Path
 ) -> str:
     """`images` describes each picture in the array's attributes. Returns the array's stamp."""
+    import zarr  # only here, since most jobs write no array
+    from zarr.codecs import ZstdCodec
+
     pictures = [np.atleast_3d(picture) for picture in pictures]
     stack = np.zeros((len(pictures), *np.max([p.shape for p in pictures], axis=0)), np.uint8)
     for slot, picture in zip(stack, pictures, strict=True):
@@ -60,14 +63,17 @@ def write_array(
 
 def read_array(path: Path) -> list[Array]:
     """Each picture at its own size. A mask has no channel axis."""
-    # Zarr reads an absent chunk as zeros, which would pass for a black image.
-    if "absent" in array_stamp(path):
-        raise DamagedError(path)
+    # The one chunk is read directly. Zarr would copy it, and take an absent one for a black image.
+    description, chunk = (path / name for name in ARRAY_FILES)
     try:
-        array = zarr.open_array(path, mode="r", zarr_format=3)
-        stack, sizes_px = np.asarray(array[...]), np.array(array.attrs["sizes_px"])
-    except (RuntimeError, ValueError, KeyError, TypeError) as error:
+        metadata = json.loads(description.read_bytes())
+        stack = np.empty(metadata["shape"], np.uint8)
+        sizes_px = np.reshape(metadata["attributes"]["sizes_px"], (len(stack), 2))
+        n_bytes = len(imagecodecs.zstd_decode(chunk.read_bytes(), out=stack.ravel()))
+    except _DAMAGE as error:
         raise DamagedError(path) from error
+    if n_bytes != stack.size:
+        raise DamagedError(path)
     stack = stack[..., 0] if stack.shape[-1] == 1 else stack
     return [np.ascontiguousarray(s[:h, :w]) for s, (h, w) in zip(stack, sizes_px, strict=True)]
 
