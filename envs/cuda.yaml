@@ -23,4 +23,5 @@ dependencies:
   - tzdata
   - xxhash>=3.5
   - zarr>=3.1.6,<4
+  - onnx>=1.19
   - onnxruntime-gpu[cuda,cudnn]
