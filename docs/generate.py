@@ -8,11 +8,12 @@ import yaml
 from packaging.requirements import Requirement
 
 from anthesis.dictionary import DESIGN, all_tables
+from anthesis.roots.catalogue import DETECTIONS, ROOT_SECTIONS
 from anthesis.settings.reading import settings_file_text
 from anthesis.timeline.catalogue import PIXEL_GROWTH_TRAITS
 
 ROOT = Path(__file__).resolve().parents[1]
-_MAIN_PROCESS_ONLY = ("snakemake", "typer", "dask")
+_MAIN_PROCESS_ONLY = ("snakemake", "dask")
 _LINUX = {"sys_platform": "linux", "platform_machine": "x86_64"}
 _INTRODUCTION = """# Columns
 
@@ -28,6 +29,7 @@ def columns_page() -> Iterator[str]:
     yield _INTRODUCTION
     tables = all_tables(["flower"], PIXEL_GROWTH_TRAITS)
     tables["phenotypes"][1:1] = DESIGN
+    tables |= {"root_sections": [*ROOT_SECTIONS], "detections of root sections": [*DETECTIONS]}
     for name, columns in tables.items():
         yield f"\n## {name}\n\n| Column | Unit | Meaning |\n|---|---|---|"
         for column in columns:
@@ -39,10 +41,12 @@ def columns_page() -> Iterator[str]:
 def environment(extra: str | None) -> str:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = [*project["dependencies"], *project["optional-dependencies"].get(extra, [])]
+    # Training's job runs the `anthesis` command.
+    left_out = _MAIN_PROCESS_ONLY if extra == "train" else (*_MAIN_PROCESS_ONLY, "typer")
     libraries = [
         text.partition(";")[0]
         for text, requirement in zip(wanted, map(Requirement, wanted), strict=True)
-        if not requirement.name.startswith(_MAIN_PROCESS_ONLY)
+        if not requirement.name.startswith(left_out)
         and (requirement.marker is None or requirement.marker.evaluate(_LINUX))
     ]
     content = {
@@ -61,6 +65,7 @@ def generated() -> dict[str, str]:
         "config/config.yaml": settings_file_text({}),
         "envs/anthesis.yaml": environment(None),
         "envs/cuda.yaml": environment("gpu"),
+        "envs/train.yaml": environment("train"),
     }
 
 

@@ -12,6 +12,10 @@
 # set-resources:
 #   infer:
 #     slurm_partition: gpu
+#   find_tissues: # for `snakemake root_anatomy`
+#     slurm_partition: gpu
+#   fit_model: # for `snakemake train`
+#     slurm_partition: gpu
 # --------------------------------------------------------------------------------------------------
 
 executor: slurm

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, StrictBool
 
 from anthesis.settings.section import AnyCase, Location, Section
 
@@ -29,5 +29,5 @@ class TrainingSettings(Section):
     """Batches to learn from. Unset: as `anthesis train` chooses."""
     seed: int | None = None
     """The seed of every random choice. Unset: the command's own."""
-    options: dict[str, bool | str | list[str]] = {}
+    options: dict[str, StrictBool | str | list[str]] = {}
     """Any other options of `anthesis train`, such as {batch_size: 8, pretrained: false}."""
