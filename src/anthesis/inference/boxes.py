@@ -38,17 +38,39 @@ def iou(first: Array, second: Array) -> Array:
 
 def select(corners_px: Array, scores: Array, width_px: int, height_px: int) -> Boxes:
     """One box per object, best first, from a network's (box, 4) corners and (box, class) scores."""
-    candidates, classes = np.nonzero(scores >= LOWEST_SCORE)
-    scores = scores[candidates, classes]
-    corners_px = np.clip(corners_px[candidates], 0, (width_px, height_px) * 2)
-    origin_and_size = np.hstack([corners_px[:, :2], corners_px[:, 2:] - corners_px[:, :2]])
-    inside = origin_and_size[:, 2:].min(axis=1) >= 1
+    candidates, classes = np.divmod(np.flatnonzero(scores >= LOWEST_SCORE), scores.shape[1])
+    inside_px = np.clip(corners_px[candidates], 0, (width_px, height_px) * 2)
+    found = _without_duplicates(Boxes(inside_px, scores[candidates, classes], classes))
+    return _rows(found, ~_nested_with_a_better_box(found.corners_px, found.classes))
+
+
+def select_as_trained(
+    corners_px: Array, scores: Array, width_px: int, height_px: int, duplicate_iou: float
+) -> Boxes:
+    """The same by other tools' rule: a box has one class, and is clipped after the comparison."""
+    candidates = Boxes(corners_px, scores.max(axis=1), scores.argmax(axis=1))
+    found = _without_duplicates(candidates, duplicate_iou)
+    inside_px = np.clip(found.corners_px, 0, (width_px, height_px) * 2)
+    is_seen = (inside_px[:, 2:] > inside_px[:, :2]).all(axis=1)
+    return _rows(Boxes(inside_px, found.scores, found.classes), is_seen)
+
+
+def _without_duplicates(boxes: Boxes, duplicate_iou: float = _DUPLICATE_IOU) -> Boxes:
+    origins_px = boxes.corners_px[:, :2]
+    sizes_px = boxes.corners_px[:, 2:] - origins_px
     survivors = cv2.dnn.NMSBoxesBatched(
-        origin_and_size.tolist(), (scores * inside).tolist(), classes.tolist(), 0, _DUPLICATE_IOU
+        # OpenCV parts the classes by a shift, which a box that starts below zero would undo.
+        np.hstack([origins_px - origins_px.min(initial=0), sizes_px]).tolist(),
+        (boxes.scores * (sizes_px.min(axis=1) >= 1)).tolist(),
+        boxes.classes.tolist(),
+        0,
+        duplicate_iou,
     )
-    kept = np.array(survivors, int)[:MAX_BOXES_PER_IMAGE]
-    kept = kept[~_nested_with_a_better_box(corners_px[kept], classes[kept])]
-    return Boxes(corners_px[kept], scores[kept], classes[kept])
+    return _rows(boxes, np.array(survivors, int)[:MAX_BOXES_PER_IMAGE])
+
+
+def _rows(boxes: Boxes, which: Array) -> Boxes:
+    return Boxes(boxes.corners_px[which], boxes.scores[which], boxes.classes[which])
 
 
 def _nested_with_a_better_box(corners: Array, classes: Array) -> Array:
