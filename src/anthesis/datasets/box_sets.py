@@ -13,14 +13,13 @@ from anthesis.datasets.coco import read_coco
 from anthesis.datasets.drawings import Drawing, DrawnBox
 from anthesis.datasets.entries import Entries, Entry, final_names
 from anthesis.datasets.examples import LabelledBoxes
-from anthesis.datasets.findings import UNLABELLED
+from anthesis.datasets.findings import UNLABELLED, NoSuchLabelsError
 from anthesis.datasets.listed_boxes import read_listed_boxes
 from anthesis.datasets.parts import only_divides
 from anthesis.datasets.pixels import Pixels, inspect_images
 from anthesis.datasets.tree import Tree
 from anthesis.datasets.voc import read_voc
 from anthesis.datasets.yolo import YAML_SUFFIXES, read_yolo
-from anthesis.errors import UserError
 from anthesis.tables.boxes_table import DEFAULT_LABEL
 from anthesis.tables.user_table import TABLE_SUFFIXES
 
@@ -66,7 +65,7 @@ def read_boxes(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pi
 def _read_drawings(tree: Tree, choices: DataChoices) -> list[Drawing]:
     chosen = choices.box_format
     if tree.data.is_file() and not (chosen := _FORMATS.get(tree.data.suffix.lower())):
-        raise UserError(
+        raise NoSuchLabelsError(
             f"{tree.data} is not a data.yaml, a COCO file or a boxes table. Give one of those, or "
             "a folder; unpack an archive first."
         )
@@ -81,7 +80,8 @@ def _read_drawings(tree: Tree, choices: DataChoices) -> list[Drawing]:
     if not formats:
         raise tree.findings.refusal(
             f"{tree.data} holds no image with boxes. Give YOLO, Pascal VOC or COCO labels or a "
-            "boxes table, and --images if the images lie elsewhere."
+            "boxes table, and --images if the images lie elsewhere.",
+            NoSuchLabelsError,
         )
     if len(formats) > 1:
         tree.findings.say(

@@ -2,10 +2,10 @@
 
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.entries import Entries, Entry
+from anthesis.datasets.findings import NoSuchLabelsError
 from anthesis.datasets.image_tables import find_tables, number_classes, read_class_tables
 from anthesis.datasets.parts import only_divides
 from anthesis.datasets.tree import IMAGE_FOLDERS, Tree
-from anthesis.errors import UserError
 from anthesis.layouts.scan import shown_name
 
 
@@ -14,7 +14,7 @@ def read_classes(tree: Tree, choices: DataChoices) -> Entries:
     if len({entry.target for entry in entries}) < 2 and (tables := find_tables(tree)):
         return read_class_tables(tree, tables, choices)
     if not entries:
-        raise UserError(
+        raise NoSuchLabelsError(
             f"{tree.data} has no {'table' if choices.columns else 'class folders'}. Put the images "
             "of each class in a folder named after it, or give a table with the columns path and "
             "label."

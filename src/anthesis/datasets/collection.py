@@ -52,10 +52,19 @@ def collect(data: Path, kind: Kind, choices: DataChoices) -> Collection:
         example = Example(entry.path, entry.target, group or alone, digest)
         placed.append((example, entry.part or "train"))
     if choices.validate_on:
-        placed = [(example, "train" if part == "val" else part) for example, part in placed]
-        placed = _move(tree, placed, choices.validate_on, "val", "--validate-on")
+        named = _named(tree, placed, choices.validate_on, "--validate-on")
+        placed = [
+            (example, "val" if example.path in named else "train" if part == "val" else part)
+            for example, part in placed
+        ]
     if choices.hold_out:
-        placed = _move(tree, placed, choices.hold_out, "test", "--hold-out")
+        named = _named(tree, placed, choices.hold_out, "--hold-out")
+        # A test/ folder stays out of training, but is not scored with what was asked for.
+        placed = [
+            (example, "test" if example.path in named else part)
+            for example, part in placed
+            if example.path in named or part != "test"
+        ]
     parts = _without_leaks(tree.findings, placed)
     if grouping.by != BY_IMAGE:
         trained = {example.group for example in parts["train"]}
@@ -95,7 +104,7 @@ def _with_listed_parts(tree: Tree, entries: list[Entry]) -> list[Entry]:
     return [replace(entry, part=listed.get(entry.path, entry.part)) for entry in entries]
 
 
-def _move(tree: Tree, placed: _Placed, names: tuple[str, ...], to: Part, option: str) -> _Placed:
+def _named(tree: Tree, placed: _Placed, names: tuple[str, ...], option: str) -> set[Path]:
     known = [{example.group, *_folder_names(tree, example.path)} for example, _ in placed]
     everything = set().union(*known)
     wanted = {name.rstrip("/") for name in names}
@@ -104,10 +113,7 @@ def _move(tree: Tree, placed: _Placed, names: tuple[str, ...], to: Part, option:
             f"{option} {name} is no group or folder of {tree.data}.{suggest(name, everything)} "
             f"There are: {', '.join(sorted(everything)[:10])}."
         )
-    return [
-        (example, to if own & wanted else part)
-        for (example, part), own in zip(placed, known, strict=True)
-    ]
+    return {example.path for (example, _), own in zip(placed, known, strict=True) if own & wanted}
 
 
 def _folder_names(tree: Tree, path: Path) -> list[str]:

@@ -11,6 +11,10 @@ UNLABELLED = "Images with no label, left out"
 _CASES_SHOWN = 10
 
 
+class NoSuchLabelsError(UserError):
+    """The set has no labels for this kind of model, though it may for another."""
+
+
 class Findings:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -35,6 +39,6 @@ class Findings:
             lines.append(f"{heading} ({len(cases):,}): {'; '.join(shown)}{more}.")
         return lines
 
-    def refusal(self, message: str) -> UserError:
+    def refusal(self, message: str, error: type[UserError] = UserError) -> UserError:
         """What was found on the way is often the cause, so it follows the message."""
-        return UserError("\n  ".join([message, *self.lines()]))
+        return error("\n  ".join([message, *self.lines()]))

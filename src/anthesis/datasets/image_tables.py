@@ -9,7 +9,7 @@ import numpy as np
 
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.entries import Entries, Entry, final_names
-from anthesis.datasets.findings import UNLABELLED
+from anthesis.datasets.findings import UNLABELLED, NoSuchLabelsError
 from anthesis.datasets.parts import Part, part_in_file_name, part_named
 from anthesis.datasets.tree import Tree
 from anthesis.errors import UserError, suggest
@@ -48,7 +48,9 @@ def find_tables(tree: Tree) -> list[UserTable]:
     """The one that was named; or train.csv and val.csv; or the only one that names images."""
     if tree.data.is_file():
         if tree.data.suffix.lower() not in (*TABLE_SUFFIXES, ".txt"):
-            raise UserError(f"{tree.data} is not a table. Give a CSV, Excel or Parquet file.")
+            raise NoSuchLabelsError(
+                f"{tree.data} is not a table. Give a CSV, Excel or Parquet file."
+            )
         return [read_image_table(tree.data)]
     files = [file for file in tree.files(*TABLE_SUFFIXES) if len(tree.folders(file)) <= 1]
     if parts := [file for file in files if _part_of_table(tree, file)]:
@@ -94,7 +96,7 @@ def number_classes(entries: list[Entry], choices: DataChoices) -> Entries:
 def read_value_tables(tree: Tree, choices: DataChoices) -> Entries:
     tables = find_tables(tree)
     if not tables:
-        raise UserError(
+        raise NoSuchLabelsError(
             f"{tree.data} holds no table of values. Give one with a column of image paths and a "
             "column of numbers, or a folder with train.csv and val.csv."
         )

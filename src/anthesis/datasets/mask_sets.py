@@ -10,7 +10,7 @@ from anthesis.arrays import Array
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.entries import Entries, Entry, final_names
 from anthesis.datasets.examples import MaskFile
-from anthesis.datasets.findings import UNLABELLED
+from anthesis.datasets.findings import UNLABELLED, NoSuchLabelsError
 from anthesis.datasets.mask_legend import BACKGROUND, read_legend
 from anthesis.datasets.masks import read_stored, spell
 from anthesis.datasets.pixels import THREADS, UNREADABLE, Pixels, inspect_images
@@ -38,7 +38,8 @@ def read_masks(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pi
     if not counted:
         raise tree.findings.refusal(
             f"{tree.data} holds no image with a mask. Put them in images/ and masks/ under the "
-            "same names, or side by side as leaf.jpg and leaf_mask.png."
+            "same names, or side by side as leaf.jpg and leaf_mask.png.",
+            NoSuchLabelsError,
         )
     by_colour = any("#" in name for name in choices.classes) or not _share_a_palette(counted)
     everywhere, on_edges = Counter[int](), Counter[int]()
@@ -71,7 +72,9 @@ def read_masks(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pi
 
 def _pair(tree: Tree) -> dict[Path, Path]:
     if tree.data.is_file():
-        raise UserError(f"{tree.data} is a file. Give the folder that holds images/ and masks/.")
+        raise NoSuchLabelsError(
+            f"{tree.data} is a file. Give the folder that holds images/ and masks/."
+        )
     is_apart = not tree.root.is_relative_to(tree.image_root) and not tree.image_root.is_relative_to(
         tree.root
     )
