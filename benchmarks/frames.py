@@ -54,7 +54,9 @@ def write_frames(frames: Frames, folder: Path) -> None:
     scale = math.sqrt(frames.megapixels * 1e6 / math.prod(originals[0].shape[:2]))
     if abs(scale - 1) > 0.01:
         method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-        originals = [cv2.resize(o, None, fx=scale, fy=scale, interpolation=method) for o in originals]
+        originals = [
+            cv2.resize(o, None, fx=scale, fy=scale, interpolation=method) for o in originals
+        ]
     # OpenCV's PNG files have the same row filter as the originals, and about their size.
     options = [] if frames.suffix == "png" else [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
     for number, path in due:

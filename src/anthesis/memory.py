@@ -1,7 +1,10 @@
-"""How a process that works through many images takes its memory."""
+"""How a process that works through many images takes its memory, and how much."""
 
 import ctypes
 import platform
+import re
+import resource
+from pathlib import Path
 
 # From glibc's malloc.h.
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
@@ -20,3 +23,11 @@ def reuse_freed_memory() -> None:
     mallopt(_MMAP_MAX, 0)
     mallopt(_TRIM_THRESHOLD, _MOST_IDLE_BYTES)
     mallopt(_ARENA_MAX, 1)  # a thread's own arena holds no block over 64 MB
+
+
+def peak_memory_mb() -> float:
+    """Of this process. On Linux `getrusage` would start from the peak of its parent."""
+    status = Path("/proc/self/status")
+    if status.exists() and (kib := re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())):
+        return int(kib[1]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # bytes, on macOS
