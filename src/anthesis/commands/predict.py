@@ -1,22 +1,29 @@
 """`anthesis predict`."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anthesis.errors import UserError
+from anthesis.files import replacing
 from anthesis.limits import LOWEST_SCORE
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Device = StrEnum("Device", ["auto", "cpu", "cuda"])
+Images = Annotated[Path, typer.Argument(help="An image, or a folder of them.")]
+Table = Annotated[Path, typer.Option(help="The table to write, .parquet or .csv.")]
 _SKIPS_SHOWN = 10
 
 
 def predict(
     model: Annotated[Path, typer.Argument(help="A model's ONNX file.")],
-    images: Annotated[Path, typer.Argument(help="An image, or a folder of them.")],
-    out: Annotated[Path, typer.Option(help="The table to write, .parquet or .csv.")],
+    images: Images,
+    out: Table,
     threshold: Annotated[
         float | None, typer.Option(min=LOWEST_SCORE, max=1, help="Unset: the detector's own.")
     ] = None,
@@ -27,28 +34,31 @@ def predict(
     device: Device = Device.auto,
 ) -> None:
     """Run a model on images. A detector's table is one that `detections=` reads."""
-    from anthesis.files import replacing
     from anthesis.inference.folder import predict_folder
     from anthesis.inference.session import open_model
 
-    if out.suffix.lower() not in (".parquet", ".csv"):
-        raise UserError(f"--out {out} must end in .parquet or .csv.")
     if pictures and pictures.resolve().is_relative_to(images.resolve()):
         raise UserError(
             f"--pictures {pictures} lies inside {images}, where the pictures would be taken for "
             "images. Choose a folder outside it."
         )
     opened = open_model(model, device, "detect" if threshold else None)
-    table, unreadable = predict_folder(opened, images, threshold, pictures)
+    write_table(out, lambda: predict_folder(opened, images, threshold, pictures), "the results of")
+    if not pictures and opened.card.kind in ("classify", "regress"):
+        typer.echo("Add --pictures FOLDER to see where the model looked in each image.")
+
+
+def write_table(out: Path, make: Callable[[], tuple["pl.DataFrame", list[str]]], what: str) -> None:
+    """`make` gives the table, and a line for each file that could not be read."""
+    if out.suffix.lower() not in (".parquet", ".csv"):
+        raise UserError(f"--out {out} must end in .parquet or .csv.")
+    table, unreadable = make()
     with replacing(out) as partial:
         (table.write_csv if out.suffix.lower() == ".csv" else table.write_parquet)(partial)
     for line in unreadable[:_SKIPS_SHOWN]:
         typer.echo(f"Unreadable, and left out: {line}", err=True)
-    kind = opened.card.kind
-    found = f"{table['score'].count():,} boxes on" if kind == "detect" else "the results of"
+    what = f"{table['x_min'].count():,} boxes on" if "x_min" in table else what
     typer.echo(
-        f"Wrote {found} {table['path'].n_unique():,} images to {out}."
+        f"Wrote {what} {table['path'].n_unique():,} images to {out}."
         + (f" {len(unreadable):,} could not be read." if unreadable else "")
     )
-    if not pictures and kind in ("classify", "regress"):
-        typer.echo("Add --pictures FOLDER to see where the model looked in each image.")

@@ -1,7 +1,7 @@
 """A model over loose images, outside the workflow."""
 
 import os
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -15,9 +15,9 @@ from anthesis.inference.session import Model
 from anthesis.layouts.scan import scan_export, shown_name, source_path
 from anthesis.parallel import map_ahead
 from anthesis.progress import Progress
-from anthesis.store.decode import UnreadableImageError
+from anthesis.store.decode import Frame, UnreadableImageError
 
-_MOST_THREADS = 8
+_THREADS = min(os.cpu_count() or 1, 8)
 
 _Rows = list[dict[str, object]]
 
@@ -25,18 +25,46 @@ _Rows = list[dict[str, object]]
 def predict_folder(
     model: Model, images: Path, threshold: float | None, pictures: Path | None = None
 ) -> tuple[pl.DataFrame, list[str]]:
-    """The table, and a line for each file that could not be read. Overlays go to `pictures`."""
+    """Overlays go to `pictures`."""
+
+    def predict(name: str, frame: Frame) -> _Rows:
+        said = answer(model, frame, threshold)
+        if pictures:
+            encoded = cv2.imencode(".jpg", said.picture()[..., ::-1])[1]
+            write_whole(pictures / f"{name}.jpg", encoded.tobytes())
+        return said.rows
+
+    schema, threads = answer_schema(model.card), model.threads_to_feed(_THREADS)
+    return map_folder(images, predict, schema, model.card.input_size_px, threads)
+
+
+def map_folder(
+    images: Path,
+    work: Callable[[str, Frame], _Rows],
+    schema: pl.Schema,
+    input_size_px: int,
+    threads: int = _THREADS,
+) -> tuple[pl.DataFrame, list[str]]:
+    """Each image's rows behind its `path`, and a line for each file that could not be read."""
     if images.is_file():
         files = [(shown_name(images.name), images)]
     else:
         listed = scan_export(images).files.select("path", "os_path").iter_rows()
         files = [(path, source_path(images, path, os_path)) for path, os_path in listed]
+
+    def read_and_work(file: tuple[str, Path]) -> _Rows | str:
+        name, path = file
+        try:
+            frame = read_frame(path, input_size_px)
+        except UnreadableImageError as error:
+            return f"{name}: {error}"
+        return [{"path": name, **row} for row in work(name, frame)]
+
     cv2.setNumThreads(1)
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    progress = Progress("predict", len(files), "images")
+    progress = Progress("read", len(files), "images")
     rows: _Rows = []
     unreadable = []
-    for result in map_ahead(partial(_predict, model, threshold, pictures), files, threads):
+    for result in map_ahead(read_and_work, files, threads):
         progress.advance()
         if isinstance(result, str):
             unreadable.append(result)
@@ -45,19 +73,4 @@ def predict_folder(
     if not rows:
         cause = f"The first, {unreadable[0]}." if unreadable else "It holds no image file."
         raise UserError(f"No readable image in {images}. {cause} Give PNG, JPEG or TIFF.")
-    return pl.DataFrame(rows, answer_schema(model.card)), unreadable
-
-
-def _predict(
-    model: Model, threshold: float | None, pictures: Path | None, file: tuple[str, Path]
-) -> _Rows | str:
-    name, path = file
-    try:
-        frame = read_frame(path, model.card.input_size_px)
-    except UnreadableImageError as error:
-        return f"{name}: {error}"
-    said = answer(model, frame, threshold)
-    if pictures:
-        encoded = cv2.imencode(".jpg", said.picture()[..., ::-1])[1]
-        write_whole(pictures / f"{name}.jpg", encoded.tobytes())
-    return [{"path": name, **row} for row in said.rows]
+    return pl.DataFrame(rows, schema), unreadable

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from anthesis.arrays import Array
 from anthesis.limits import WORKING_SIZE_PX
@@ -41,3 +42,8 @@ def stretch(rgb: Array, shape_px: tuple[int, int]) -> Array:
     return cv2.resize(
         rgb, shape_px, interpolation=cv2.INTER_AREA if is_larger else cv2.INTER_LINEAR
     )
+
+
+def border_colour(rgb: Array) -> list[float]:
+    """The usual colour along the image's edges, which is the backdrop's."""
+    return np.median(np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]]), axis=0).tolist()

@@ -1,6 +1,7 @@
-"""A YOLOv3-style detector: a timm backbone, a top-down neck, and three scales of anchors."""
+"""What every kind of network shares: a timm backbone and a top-down neck of three scales."""
 
-import math
+import logging
+from dataclasses import dataclass
 from typing import Any
 
 import timm
@@ -11,12 +12,10 @@ from torch.nn import functional
 from anthesis.errors import UserError
 
 STRIDES_PX = (8, 16, 32)
-ANCHORS_PER_SCALE = 3
-_PRIOR_SCORE = 0.005
 _HEAVY_BACKBONE_CHANNELS = 256  # at stride 8
 
 
-def _convolution(
+def convolution(
     inputs: int, outputs: int, size: int, stride: int = 1, groups: int = 1
 ) -> nn.Module:
     return nn.Sequential(
@@ -26,14 +25,14 @@ def _convolution(
     )
 
 
-def _mixer(width: int, heavy: bool) -> nn.Module:
+def mixer(width: int, heavy: bool) -> nn.Module:
     """YOLOv3's full convolutions behind a large backbone; separable ones behind a small one."""
     groups = 1 if heavy else width
     return nn.Sequential(
-        _convolution(width, width, 3, groups=groups),
-        _convolution(width, width, 1),
-        _convolution(width, width, 3, groups=groups),
-        _convolution(width, width, 1),
+        convolution(width, width, 3, groups=groups),
+        convolution(width, width, 1),
+        convolution(width, width, 3, groups=groups),
+        convolution(width, width, 1),
     )
 
 
@@ -47,13 +46,22 @@ class _Float32Convolution(nn.Conv2d):
             return super().forward(features.float()).to(features.dtype)
 
 
-class DetectorNetwork(nn.Module):
-    anchors_px: Tensor
+@dataclass(frozen=True)
+class Features:
+    pixels: Tensor  # the normalised image
+    finest: Tensor  # the backbone's, at stride 4
+    deepest: Tensor  # the backbone's, at stride 32
+    maps: list[Tensor]  # the neck's, at `STRIDES_PX`
+
+
+class Network(nn.Module):
+    """`forward` takes (image, y, x, RGB) bytes and is what ships. `predict` feeds the loss."""
+
+    LAST_LAYERS: tuple[str, ...]  # those with an output for each label
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, backbone: str, anchors_px: Tensor, classes: int, pretrained: bool) -> None:
-        """`anchors_px` holds nine widths and heights, smallest first."""
+    def __init__(self, backbone: str, pretrained: bool) -> None:
         super().__init__()
         self.backbone = _load_backbone(backbone, pretrained)
         features = self.backbone.feature_info
@@ -63,29 +71,23 @@ class DetectorNetwork(nn.Module):
                 "Choose a convolutional one, such as resnet18."
             )
         self._taps = [features.reduction().index(stride) for stride in (4, *STRIDES_PX)]
-        finest, *channels = [features.channels()[tap] for tap in self._taps]
+        self.finest_channels, *channels = [features.channels()[tap] for tap in self._taps]
+        self.deepest_channels = channels[-1]
         heavy = channels[0] >= _HEAVY_BACKBONE_CHANNELS
-        width = 256 if heavy else 64
+        self.width = 256 if heavy else 64
         # A first floret is a few pixels wide, so the finest scale also sees stride-4 features.
-        self.detail = _convolution(finest, width, 2, stride=2)
-        self.laterals = nn.ModuleList(_convolution(count, width, 1) for count in channels)
-        self.mixers = nn.ModuleList(_mixer(width, heavy) for _ in STRIDES_PX)
-        self.heads = nn.ModuleList(_head(width, classes) for _ in STRIDES_PX)
+        self.detail = convolution(self.finest_channels, self.width, 2, stride=2)
+        self.laterals = nn.ModuleList(convolution(count, self.width, 1) for count in channels)
+        self.mixers = nn.ModuleList(mixer(self.width, heavy) for _ in STRIDES_PX)
 
         statistics = self.backbone.pretrained_cfg
         self.register_buffer("mean", torch.tensor(statistics["mean"]).view(1, 3, 1, 1) * 255)
         self.register_buffer("deviation", torch.tensor(statistics["std"]).view(1, 3, 1, 1) * 255)
-        self.register_buffer("anchors_px", anchors_px.float().view(len(STRIDES_PX), -1, 2))
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        """Corners in pixels and class scores for (image, y, x, RGB) bytes. This is what ships."""
-        corners_px, logits, _ = self.predict(images)
-        return corners_px, logits.sigmoid()
-
-    def predict(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Corners, class logits, and each prediction's prior: x, y, width, height and stride."""
-        features = self.backbone((images.permute(0, 3, 1, 2).float() - self.mean) / self.deviation)
-        finest, *scales = [features[tap] for tap in self._taps]
+    def features(self, images: Tensor) -> Features:
+        pixels = (images.permute(0, 3, 1, 2).float() - self.mean) / self.deviation
+        stages = self.backbone(pixels)
+        finest, *scales = [stages[tap] for tap in self._taps]
         maps: list[Tensor] = []
         for level in reversed(range(len(STRIDES_PX))):
             merged = self.laterals[level](scales[level])
@@ -94,43 +96,43 @@ class DetectorNetwork(nn.Module):
             if level == 0:
                 merged = merged + self.detail(finest)
             maps.insert(0, self.mixers[level](merged))
+        return Features(pixels, finest, scales[-1], maps)
 
-        outputs = [head(mixed).float() for head, mixed in zip(self.heads, maps, strict=True)]
-        priors = torch.cat([self._priors(level, output) for level, output in enumerate(outputs)])
-        raw = torch.cat([_one_row_per_anchor(output) for output in outputs], dim=1)
-        # Offsets count in whichever is larger, so that a large box's centre is as easy to reach.
-        centres = priors[:, :2] + raw[..., :2] * torch.maximum(priors[:, 4:], priors[:, 2:4] / 4)
-        halves = priors[:, 2:4] / 2 * raw[..., 2:4].clamp(-4, 4).exp()
-        return torch.cat([centres - halves, centres + halves], dim=-1), raw[..., 4:], priors
+    def freeze_first_layers(self) -> None:
+        """Those up to stride 4. Pretrained, they suit any image, and cost a third of a step."""
+        weights = list(self.backbone.parameters())
+        finest = self.backbone.eval()(torch.zeros(1, 3, 64, 64))[self._taps[0]]
+        self.backbone.train()
+        gradients = torch.autograd.grad(finest.sum(), weights, allow_unused=True)
+        for weight, gradient in zip(weights, gradients, strict=True):
+            weight.requires_grad = gradient is None
+        for layer in self.backbone.modules():
+            if any(not weight.requires_grad for weight in layer.parameters(recurse=False)):
+                layer.eval()
 
-    def _priors(self, level: int, output: Tensor) -> Tensor:
-        rows, columns = output.shape[2:]
-        stride = STRIDES_PX[level]
-        zeros = output.new_zeros(rows, columns, ANCHORS_PER_SCALE)
-        x = (torch.arange(columns, device=output.device).view(1, -1, 1) + 0.5) * stride
-        y = (torch.arange(rows, device=output.device).view(-1, 1, 1) + 0.5) * stride
-        width, height = self.anchors_px[level].unbind(-1)
-        fields = [zeros + field for field in (x, y, width, height, stride)]
-        return torch.stack(fields, dim=-1).view(-1, 5)
+    def predict(self, images: Tensor) -> Any:
+        raise NotImplementedError
 
-
-def _one_row_per_anchor(output: Tensor) -> Tensor:
-    fields = output.shape[1] // ANCHORS_PER_SCALE
-    return output.permute(0, 2, 3, 1).reshape(output.shape[0], -1, fields)
+    def adopt_head(self, stored: dict[str, Tensor], numbers: list[int | None]) -> None:
+        """Take over the last layer of a parent of the same kind, whose labels `numbers` name."""
+        raise NotImplementedError
 
 
-def _head(width: int, classes: int) -> nn.Module:
-    head = nn.Conv2d(width, ANCHORS_PER_SCALE * (4 + classes), 1)
-    nn.init.normal_(head.weight, std=0.01)
-    bias = torch.zeros(ANCHORS_PER_SCALE, 4 + classes)
-    bias[:, 4:] = math.log(_PRIOR_SCORE / (1 - _PRIOR_SCORE))
-    head.bias = nn.Parameter(bias.flatten())
-    return head
+def adopt_rows(
+    layer: nn.Module, name: str, stored: dict[str, Tensor], rows: list[int | None]
+) -> None:
+    """Copy the given outputs of the stored layer. An output with None stays as it is."""
+    for part, weights in layer.named_parameters():
+        for row, source in enumerate(rows):
+            if source is not None:
+                weights.data[row] = stored[f"{name}.{part}"][source]
 
 
 def _load_backbone(name: str, pretrained: bool) -> Any:
     if not timm.is_model(name):
         raise UserError(f"`{name}` is not a timm model. Try mobilenetv4_conv_small or darknet53.")
+    # It warns that the classifier's weights are left over, as they are meant to be.
+    logging.getLogger("timm").setLevel(logging.ERROR)
     try:
         backbone: Any = timm.create_model(name, pretrained=pretrained, features_only=True)
     except (OSError, RuntimeError) as error:

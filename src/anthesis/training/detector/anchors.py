@@ -21,3 +21,13 @@ def shape_iou(sizes: Array, anchors: Array) -> Array:
     """IoU of each size with each anchor, when they share a centre."""
     shared = np.minimum(sizes[:, None], anchors).prod(axis=2)
     return shared / (sizes.prod(axis=1)[:, None] + anchors.prod(axis=1) - shared)
+
+
+def mean_iou(sizes_px: Array, anchors_px: Array) -> float:
+    """How well the nearest anchor fits a box, on average."""
+    return float(shape_iou(sizes_px, anchors_px).max(axis=1).mean())
+
+
+def anchor_analysis(sizes_px: Array, rng: np.random.Generator) -> dict[int, float]:
+    """Mean IoU against the number of anchors, by which FlowerPhenoNet chose nine."""
+    return {count: mean_iou(sizes_px, fit_anchors(sizes_px, count, rng)) for count in range(1, 13)}

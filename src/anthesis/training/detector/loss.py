@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import box_iou, complete_box_iou_loss
 
-from anthesis.training.augment import Sample
+from anthesis.training.detector.crops import Sample
 
 _POSITIVES_PER_BOX = 8
 _MAX_ANCHOR_RATIO = 3.5
@@ -30,6 +30,11 @@ def detection_loss(
                 targets[image, chosen, classes[owners]] = quality
                 weights[image, chosen] = 1
                 matched[image, chosen] = truth[owners]
+            for (left, top, right, bottom), unlabelled in sample.unlabelled:
+                x, y = priors[:, 0], priors[:, 1]
+                inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
+                unknown = inside[:, None] & torch.as_tensor(unlabelled, device=inside.device)
+                weights[image, unknown & (targets[image] == 0)] = 0
 
     focus = weights * (targets - logits.sigmoid()).abs() ** 1.5
     score_loss = focus * functional.binary_cross_entropy_with_logits(

@@ -1,0 +1,59 @@
+"""`anthesis quantize`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from anthesis.commands import data_options as reading
+from anthesis.errors import UserError
+
+
+def quantize(
+    model: Annotated[Path, typer.Argument(help="A model that `anthesis train` wrote.")],
+    data: Annotated[Path, typer.Argument(help="Its labelled images.")],
+    out: Annotated[Path, typer.Option(help="The int8 model file to write.")],
+    images: reading.Images = None,
+    column: reading.Columns = None,
+    classes: reading.Classes = None,
+    rename: reading.Renames = None,
+    group: reading.Group = None,
+    validate_on: reading.ValidateOn = None,
+    box_format: reading.Format = None,
+) -> None:
+    """Write an int8 copy for small devices, and compare its accuracy, size and speed."""
+    if not find_spec("onnx"):
+        raise UserError('This needs onnx. In the clone, run: pip install ".[train]"')
+    from anthesis.datasets.reading import split
+    from anthesis.evaluation.assess import assess
+    from anthesis.evaluation.selection import collect_for
+    from anthesis.inference.quantisation import (
+        calibration_pictures,
+        milliseconds_an_image,
+        quantise,
+    )
+    from anthesis.inference.session import open_model
+
+    if out.resolve() == model.resolve():
+        raise UserError(f"--out would replace {model}, which int8 cannot give back. Name another.")
+    card = open_model(model).card
+    if not card.backbone:
+        raise UserError(f"{model} was not made by `anthesis train`. Give one that was.")
+    choices = reading.data_choices(
+        images, column, classes, rename, group, validate_on, None, box_format
+    )
+    found = collect_for(card, data, choices)
+    training, validation, how = split(found)
+    if not training or not validation:
+        raise UserError(f"{data} needs images both to calibrate on and to validate on. Add some.")
+    pictures = calibration_pictures(card, [example.path for example in training])
+    quantise(model, pictures, out)
+    typer.echo(f"Wrote {out}, calibrated on {len(pictures)} training images. {how}")
+    for name, path in (("float32", model), ("int8", out)):
+        opened = open_model(path)
+        typer.echo(
+            f"{name}: {path.stat().st_size / 1e6:.2f} MB; "
+            f"{milliseconds_an_image(opened, pictures):.2f} ms an image here; on validation: "
+            f"{assess(opened, validation, found.labels).summary()}"
+        )
