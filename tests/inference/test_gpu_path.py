@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
+from toy import write_model
 
 from anthesis.bundled import STARTER_MODEL
 from anthesis.inference import half
 from anthesis.inference.batching import MOST_IMAGES, Batcher
 from anthesis.inference.detector import detect
 from anthesis.inference.probe import probe_picture
-from anthesis.inference.session import open_model
+from anthesis.inference.session import _in_half_precision, open_model
 from anthesis.store.decode import Frame
 
 PICTURES = [np.roll(probe_picture(128 + 32 * (n % 2), 96), 5 * n, axis=0) for n in range(24)]
@@ -61,8 +61,11 @@ def test_the_halved_graph_agrees_with_the_whole_one(model):
     weights = onnx.load_from_string(content).graph.initializer
     halved = sum(np.prod(one.dims) for one in weights if one.data_type == onnx.TensorProto.FLOAT16)
     assert halved > 0.95 * sum(np.prod(one.dims) for one in weights)
-    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-    assert half.agrees(lambda images: session.run(None, {"images": images}), model.network)
+    assert _in_half_precision(STARTER_MODEL, model.network, "cpu") is not model.network
+
+
+def test_a_model_that_cannot_be_halved_runs_in_full_precision(model, tmp_path):
+    assert _in_half_precision(write_model(tmp_path / "m.onnx"), model.network, "cpu") is model.network
 
 
 @pytest.mark.parametrize(("shift_px", "factor"), [(3, 1), (0, 1.2), (np.nan, 1)])

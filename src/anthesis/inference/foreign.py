@@ -121,7 +121,8 @@ def open_foreign(
         inputs = ", ".join(f"{port.name} {port.shape}" for port in session.get_inputs())
         raise UserError(f"The model {path} takes {inputs}, and not one RGB image. {_KNOWN}")
     stride_px = max([COARSEST_STRIDE_PX, *_numbers(metadata, "stride")])
-    is_yolo = len(session.get_outputs()) == 1
+    # Early YOLOv5 exports also give their three raw grids.
+    is_yolo = all(len(grid.shape) == 5 for grid in session.get_outputs()[1:])
     usual_px = _YOLO_SIZE_PX if is_yolo else WORKING_SIZE_PX
     size_px = max(port.fixed_px or _numbers(metadata, "imgsz") or [usual_px])
     network = _Network(str(path), session, port, stride_px)
