@@ -8,17 +8,20 @@ import typer
 
 from anthesis import __version__
 from anthesis.commands import train
+from anthesis.commands.areas import areas
 from anthesis.commands.check import check
+from anthesis.commands.evaluate import evaluate
 from anthesis.commands.genetics import genetics
 from anthesis.commands.init import init
 from anthesis.commands.predict import predict
 from anthesis.commands.propose import propose
 from anthesis.commands.prune import prune
+from anthesis.commands.quantize import quantize
 from anthesis.commands.serve import serve
 from anthesis.errors import UserError, explain_os_error
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (init, check, predict, serve, propose, genetics, prune):
+for command in (init, check, predict, areas, evaluate, serve, propose, quantize, genetics, prune):
     app.command()(command)
 app.add_typer(train.app, name="train")
 

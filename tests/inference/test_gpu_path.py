@@ -65,7 +65,9 @@ def test_the_halved_graph_agrees_with_the_whole_one(model):
 
 
 def test_a_model_that_cannot_be_halved_runs_in_full_precision(model, tmp_path):
-    assert _in_half_precision(write_model(tmp_path / "m.onnx"), model.network, "cpu") is model.network
+    assert (
+        _in_half_precision(write_model(tmp_path / "m.onnx"), model.network, "cpu") is model.network
+    )
 
 
 @pytest.mark.parametrize(("shift_px", "factor"), [(3, 1), (0, 1.2), (np.nan, 1)])
