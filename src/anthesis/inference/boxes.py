@@ -51,7 +51,7 @@ def select_as_trained(
     candidates = Boxes(corners_px, scores.max(axis=1), scores.argmax(axis=1))
     found = _without_duplicates(candidates, duplicate_iou)
     inside_px = np.clip(found.corners_px, 0, (width_px, height_px) * 2)
-    is_seen = (inside_px[:, 2:] > inside_px[:, :2]).all(axis=1)
+    is_seen = (inside_px[:, 2:] - inside_px[:, :2]).min(axis=1) > 0
     return _rows(Boxes(inside_px, found.scores, found.classes), is_seen)
 
 

@@ -86,7 +86,7 @@ class ForeignDetector:
         """Checked on every image, since the trial picture may have brought out no box."""
         corners_px, scores, classes = self.head.read(outputs, placement.canvas_px)
         sizes_px = corners_px[:, 2:] - corners_px[:, :2]
-        is_inverted = (sizes_px[scores >= self.head.threshold] < 0).any(axis=1)
+        is_inverted = sizes_px[scores >= self.head.threshold].min(axis=1) < 0
         kept = (scores >= LOWEST_SCORE) & np.isfinite(corners_px).all(axis=1) & (classes >= 0)
         # Lists of a fixed length are filled up with -1.
         if (scores > 1.001).any() or ((scores < 0) & (scores != -1)).any():
@@ -131,8 +131,8 @@ def open_foreign(
     )
     names = None if card else read_class_names(path, metadata)
     if is_yolo:
-        class_count = len(card.label_of_class) if card else names and len(names.by_number)
-        head = yolo_head(outputs[0], placement.canvas_px, metadata, class_count)
+        classes_known = card.label_of_class if card else names.by_number if names else {}
+        head = yolo_head(outputs[0], placement.canvas_px, metadata, len(classes_known) or None)
     else:
         head = listed_head(outputs, [port.name for port in session.get_outputs()])
     if head is None:

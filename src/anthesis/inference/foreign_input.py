@@ -10,7 +10,11 @@ import onnxruntime
 from anthesis.arrays import Array
 from anthesis.store.decode import shrink
 
-_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
+_TYPES: dict[str, type[np.generic]] = {
+    "tensor(float)": np.float32,
+    "tensor(float16)": np.float16,
+    "tensor(uint8)": np.uint8,
+}
 _BORDER_GREY = (114, 114, 114)
 
 # Letterbox: scale up or down to fit, and centre on grey. Whole: as it is, if the size is free.
