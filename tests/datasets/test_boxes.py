@@ -237,6 +237,25 @@ def test_boxes_drawn_on_a_sideways_photo_turn_with_it(tmp_path, orientation, qua
     assert corners == pytest.approx([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
 
 
+def test_a_models_predictions_beside_the_labels_never_replace_them(tmp_path):
+    side_by_side(tmp_path / "Ground_Truth", "ab")
+    image(tmp_path / "raw/a.png")
+    text(tmp_path / "runs/Ground_Truth/a.txt", "0 .9 .9 .1 .1 .87")
+    dataset = read_dataset(tmp_path, "detect")
+    assert everything(dataset)["a"].target.corners.tolist() == [pytest.approx(SHARES)]
+    assert "not used (1): runs/Ground_Truth/a.txt" in report(dataset)
+
+
+def test_classes_that_nobody_drew_and_keypoints_are_left_out(tmp_path):
+    for name in "ab":
+        text(image(tmp_path / f"{name}.png").with_suffix(".txt"), "2 .3 .5 .4 .6 .3 .5 .2 .4")
+    text(tmp_path / "data.yaml", "names: [dog, person, no]\nkpt_shape: [2, 2]")
+    dataset = read_dataset(tmp_path, "detect")
+    target = dataset.training[0].target
+    assert (dataset.labels, target.classes.tolist()) == (["no"], [0])
+    assert target.corners.tolist() == [pytest.approx(SHARES)]
+
+
 def test_a_folder_without_boxes_says_what_is_read(tmp_path):
     image(tmp_path / "a.png")
     with pytest.raises(UserError, match="holds no image with boxes"):

@@ -78,7 +78,7 @@ def test_the_validation_part_is_scored_unless_another_is_chosen(tmp_path, words,
 def test_classes_go_by_name_and_are_not_scored_where_nobody_looked(tmp_path):
     flowers(tmp_path / "d/both/a.png", 2, 2, number=1)
     (tmp_path / "d/both/classes.txt").write_text("bud\nFlower\n")
-    flowers(tmp_path / "d/buds/b.png", 3, 0)
+    flowers(tmp_path / "d/buds/b.png", 3, 1)
     (tmp_path / "d/buds/classes.txt").write_text("bud\n")
     result = run(toy.write_model(tmp_path / "m.onnx"), "d")
     assert result["per_class"]["Flower"]["images"] == 1

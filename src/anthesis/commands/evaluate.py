@@ -75,12 +75,10 @@ def evaluate(
     models = {model.name: first}
     if against:
         second = open_model(_model_file(against), device, first.card.kind)
-        names = (
-            (str(model), f"{against} ")
-            if against.name == model.name
-            else (model.name, against.name)
-        )
-        models = dict(zip(names, (first, second), strict=True))
+        names = [
+            path.name if against.name != model.name else str(path) for path in (model, against)
+        ]
+        models = {names[0]: first, names[1] + " again" * (against == model): second}
     train = _trainer(first.card, steps, device) if folds or learning_curve else None
     choices = data_options.data_choices(
         images, columns, classes, renames, group, validate_on, hold_out, box_format

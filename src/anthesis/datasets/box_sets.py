@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress, permutations
 from pathlib import Path
 
 import numpy as np
 
+from anthesis.arrays import Array
 from anthesis.datasets.box_checks import checked
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.coco import read_coco
 from anthesis.datasets.drawings import Drawing, DrawnBox
-from anthesis.datasets.entries import Entries, Entry, final_names
+from anthesis.datasets.entries import Entries, Entry, final_names, name_key
 from anthesis.datasets.examples import LabelledBoxes
 from anthesis.datasets.findings import UNLABELLED, NoSuchLabelsError
 from anthesis.datasets.listed_boxes import read_listed_boxes
@@ -52,14 +54,37 @@ def read_boxes(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pi
     for drawing, looked_for in zip(drawings, _looked_for(drawings, numbers), strict=True):
         by_image[drawing.image].append((drawing, looked_for or set(range(len(labels)))))
     entries = [e for own in by_image.values() for e in _join(tree, own, numbers, len(labels))]
-    for number, label in enumerate(labels):
-        count = sum(entry.target.is_labelled[number] for entry in entries)
+    found = _without_unused_classes(tree, Entries(labels, entries), choices)
+    for number, label in enumerate(found.labels):
+        count = sum(entry.target.is_labelled[number] for entry in found.entries)
         if count < len(entries):
             tree.findings.say(
                 f"`{label}` is fully labelled on {count:,} of {len(entries):,} images. On the "
                 "others its absence says nothing."
             )
-    return Entries(labels, entries), pixels
+    return found, pixels
+
+
+def _without_unused_classes(tree: Tree, found: Entries, choices: DataChoices) -> Entries:
+    """LabelImg lists its own dog, cat and car. A model with those would report counts of zero."""
+    targets = [entry.target for entry in found.entries]
+    used = {number for own in targets for number in (*own.classes, *own.crowd_classes)}
+    expected = set(map(name_key, choices.expected_labels))
+    is_kept = np.array(
+        [n in used or name_key(name) in expected for n, name in enumerate(found.labels)]
+    )
+    if is_kept.all() or not used:
+        return found
+    for label in compress(found.labels, ~is_kept):
+        tree.findings.add("Classes with no box, left out", label)
+    numbers = is_kept.cumsum() - 1
+
+    def renumbered(own: LabelledBoxes) -> LabelledBoxes:
+        own = replace(own, classes=numbers[own.classes], crowd_classes=numbers[own.crowd_classes])
+        return replace(own, is_labelled=own.is_labelled[is_kept])
+
+    entries = [replace(entry, target=renumbered(entry.target)) for entry in found.entries]
+    return Entries(list(compress(found.labels, is_kept)), entries)
 
 
 def _read_drawings(tree: Tree, choices: DataChoices) -> list[Drawing]:
@@ -115,11 +140,15 @@ def _looked_for(drawings: list[Drawing], numbers: Mapping[str, int]) -> list[set
     for drawing, layer in zip(drawings, layers, strict=True):
         drawn[layer] |= {numbers[box.name] for box in drawing.boxes}
         layers_of_image[drawing.image].add(layer)
+    # A tool's list of classes is believed, unless the folders share no class at all.
+    listing = {layer for layer, drawing in zip(layers, drawings, strict=True) if drawing.offered}
     passes = {
         layer
         for shared in layers_of_image.values()
-        for layer in shared
-        if any(drawn[other] and drawn[layer].isdisjoint(drawn[other]) for other in shared)
+        for layer, other in permutations(shared, 2)
+        if drawn[other]
+        and drawn[other] != drawn[layer]
+        and (layer not in listing or drawn[layer].isdisjoint(drawn[other]))
     }
     return [
         drawn[layer] if layer in passes else {numbers[name] for name in drawing.offered}
@@ -147,7 +176,7 @@ def _join(
         boxes += [box for box in drawing.boxes if not is_labelled[numbers[box.name]]]
         is_labelled[list(looked_for)] = True
 
-    def arrays(chosen: list[DrawnBox]) -> tuple[np.ndarray, np.ndarray]:
+    def arrays(chosen: list[DrawnBox]) -> tuple[Array, Array]:
         corners = np.reshape([box.corners for box in chosen], (-1, 4))
         return corners, np.array([numbers[box.name] for box in chosen], int)
 

@@ -1,5 +1,7 @@
 """A labelled set as it was read, before it is grouped and split."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +9,6 @@ from typing import Any
 
 from anthesis.datasets.parts import Part
 from anthesis.errors import UserError, suggest
-from anthesis.tables.user_table import column_name
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,6 @@ def final_names(names: Iterable[str], renames: Mapping[str, str]) -> dict[str, s
 
 
 def name_key(name: str) -> str:
-    """Signs are kept: `N+` and `N-` are two classes, and so are 1 and -1."""
-    signed = name.strip().replace("+", " plus ")
-    return (
-        "-" * signed.startswith("-") + (column_name(signed) or signed) + "-" * signed.endswith("-")
-    )
+    """Signs are kept: `N+` and `N-` are two classes, and so are `<5` and `>5`."""
+    folded = unicodedata.normalize("NFC", name).strip().casefold()
+    return re.sub(r"(?<=\w)[ _-]+(?=\w)", "_", folded)

@@ -51,11 +51,18 @@ def find_grouping(tree: Tree, entries: list[Entry], choice: str | None) -> Group
     for grouping in _guesses(paths, rows):
         named = [name for name in grouping.names if name]
         # A few chance matches among other names are not a scheme.
-        if 2 * len(named) >= len(paths) and 1 < len(set(named)) < len(named):
+        is_scheme = 2 * len(named) >= len(paths) and len(set(named)) > 1
+        joins_images = len(set(named)) < len(named) or "plant_id" in grouping.by
+        if is_scheme and joins_images and not _is_the_class(grouping, entries):
             usable.append(grouping)
             if len(set(named)) > 2:
                 return grouping
     return usable[0] if usable else Grouping(BY_IMAGE, [None] * len(paths))
+
+
+def _is_the_class(grouping: Grouping, entries: list[Entry]) -> bool:
+    classes = [entry.target for entry in entries if isinstance(entry.target, int)]
+    return bool(classes) and len({*zip(classes, grouping.names, strict=True)}) == len({*classes})
 
 
 def _rows(tree: Tree, entries: list[Entry]) -> list[Mapping[str, Any]]:

@@ -1,7 +1,7 @@
 """Tables with a row for each image: its class, its values, or only its plant."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -53,15 +53,17 @@ def find_tables(tree: Tree) -> list[UserTable]:
             )
         return [read_image_table(tree.data)]
     files = [file for file in tree.files(*TABLE_SUFFIXES) if len(tree.folders(file)) <= 1]
-    if parts := [file for file in files if _part_of_table(tree, file)]:
-        return [read_image_table(file) for file in parts]
     tables = []
     for file in files:
         try:
             tables.append(read_image_table(file))
         except UserError:
-            if len(files) == 1:
+            if len(files) == 1 or part_named(file.stem):
                 raise
+    parts = [(_part_of_table(tree, table.path), table) for table in tables]
+    if any(part == "train" for part, _ in parts):
+        # A competition's test.csv has no answers.
+        return [table for part, table in parts if part and (part != "test" or _candidates(table))]
     if len(tables) > 1:
         names = ", ".join(table.path.name for table in tables)
         raise UserError(f"{tree.data} holds several tables of images ({names}). Give one of them.")
@@ -173,13 +175,20 @@ def _rows(tree: Tree, table: UserTable, targets: list[Any]) -> Iterator[Entry]:
     whole = None if tree.data.is_file() else _part_of_table(tree, table.path)
     for cells, target in zip(table.cells.iter_rows(named=True), targets, strict=True):
         where = f"{table.path.name}, row {cells[ROW]}"
-        part = part_named(cells.get("split") or "") or whole
+        part = part_in_row(tree, cells) or whole
         if cells["path"] is None:
             tree.findings.add("Rows that name no image, left out", where)
         elif target is None:
             tree.findings.add(UNLABELLED, f"{cells['path']} ({where})")
         elif image := tree.image_named(cells["path"], table.path, where, part):
             yield Entry(image, target, part or tree.part_of(image), cells)
+
+
+def part_in_row(tree: Tree, cells: Mapping[str, Any]) -> Part | None:
+    written = cells.get("split") or ""
+    if written and not part_named(written):
+        tree.findings.add("Words under `split` that are not train, val or test, ignored", written)
+    return part_named(written)
 
 
 def _part_of_table(tree: Tree, file: Path) -> Part | None:

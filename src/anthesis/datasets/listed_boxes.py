@@ -6,8 +6,8 @@ import polars as pl
 
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.drawings import Drawing, DrawnBox
-from anthesis.datasets.image_tables import read_image_table
-from anthesis.datasets.parts import part_in_file_name, part_named
+from anthesis.datasets.image_tables import part_in_row, read_image_table
+from anthesis.datasets.parts import part_in_file_name
 from anthesis.datasets.tree import Tree
 from anthesis.errors import UserError
 from anthesis.tables.boxes_table import CORNERS, SIZES, clean_path, read_boxes_table
@@ -35,7 +35,7 @@ def _read_file(tree: Tree, file: Path) -> list[Drawing]:
     drawings = []
     for (name,), own in boxes.group_by("path", maintain_order=True):
         row = rows.get(name, {})
-        part = part_named(row.get("split") or "") or whole
+        part = part_in_row(tree, row) or whole
         if image := tree.image_named(name, file, file.name, part):
             drawn = [
                 DrawnBox(label, tuple(corners), f"{file.name}, {name}")

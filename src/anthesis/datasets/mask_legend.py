@@ -46,7 +46,7 @@ def read_legend(
     if not given and on_edges[values[0]] < 0.1 * on_edges.total():
         tree.findings.say(
             f"{spell(values[0])} is taken as the background, though little of the masks' edges has "
-            "it. If the plant is black, give --classes background=255,plant=0."
+            "it. Otherwise name each, as in --classes background=255,plant=0."
         )
     return _name(values, given, choices)
 

@@ -37,7 +37,7 @@ def read_dataset(data: Path, kind: Kind, choices: DataChoices = DEFAULT_CHOICES)
     test = found.parts["test"]
     sizes = f"{len(training):,} images train and {len(validation):,} validate"
     sizes += f"; {len(test):,} are held out" if test else ""
-    notes = [*found.findings.lines(), f"{sizes}. {how}"]
+    notes = [*found.findings.lines(), *_tally(found, training), f"{sizes}. {how}"]
     return Dataset(kind, found.labels, training, validation, notes, test)
 
 
@@ -58,6 +58,18 @@ def split(found: Collection) -> tuple[Examples, Examples, str]:
         "several images show one plant, validation flatters the model: give --group."
     )
     return *divide(examples, choose_validation(examples)), how
+
+
+def _tally(found: Collection, training: Examples) -> list[str]:
+    if found.kind not in ("detect", "classify"):
+        return []
+    counts = _boxes(training) if found.kind == "detect" else Counter(e.target for e in training)
+    each = ", ".join(f"{label} {counts[number]:,}" for number, label in enumerate(found.labels))
+    return [f"{'Boxes' if found.kind == 'detect' else 'Images'} to learn from: {each}."]
+
+
+def _boxes(examples: Examples) -> Counter[int]:
+    return Counter(number for example in examples for number in example.target.classes.tolist())
 
 
 def _require_two_of_each_class(found: Collection) -> None:
@@ -95,10 +107,7 @@ def _check_classes(found: Collection, training: Examples, validation: Examples) 
 
 
 def _check_boxes(found: Collection, training: Examples, validation: Examples) -> None:
-    trained, checked = (
-        Counter(number for example in part for number in example.target.classes.tolist())
-        for part in (training, validation)
-    )
+    trained, checked = _boxes(training), _boxes(validation)
     if not trained or not checked:
         raise found.findings.refusal(
             f"{found.data} needs boxes both to train on and to validate on. Label at least two "

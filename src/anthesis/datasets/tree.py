@@ -62,8 +62,15 @@ class Tree:
 
     @cached_property
     def images(self) -> list[Path]:
+        """A picture under masks/ or labels/ is a mask if an image elsewhere has its name."""
         inside = [path for path in self.pictures if path.is_relative_to(self.image_root)]
-        return [path for path in inside if not self.is_in_mask_folder(path)] or inside
+        stems = {path.stem for path in inside if not self.is_in_mask_folder(path)}
+        return [
+            path
+            for path in inside
+            if not (self.is_in_mask_folder(path) and MASK_ENDING.sub("", path.stem) in stems)
+            or any(path.with_suffix(suffix).exists() for suffix in (".txt", ".xml"))
+        ]
 
     def is_in_mask_folder(self, path: Path) -> bool:
         return any(map(_IS_MASK_FOLDER, self.folders(path)))

@@ -1,6 +1,7 @@
 """YOLO's text labels: beside the images as LabelImg saves them, or in a data.yaml tree."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,13 +28,23 @@ def read_yolo(tree: Tree, choices: DataChoices) -> list[Drawing]:
     pairs = {image: file for image in listed or tree.images if (file := _label_file(image))}
     for image in listed.keys() - pairs.keys() - set(tree.images):
         tree.findings.add(UNLABELLED, image)
-    taken = set(pairs.values())
-    placed = [*pairs.items()]
-    for file in tree.files(".txt"):
-        if file not in taken and _holds_boxes(file, tree):
-            placed += [(i, file) for i in tree.images_of(file) if not listed or i in listed]
     names = _ClassNames(tree, choices, settings_file, settings)
-    return [_read_file(tree, *pair, names.of(pair[1]), listed.get(pair[0])) for pair in placed]
+    placed, taken = [*pairs.items()], set(pairs.values())
+    for file in (f for f in tree.files(".txt") if f not in taken and _holds_boxes(f, tree)):
+        for image in tree.images_of(file):
+            # Such a file is a backup, or a model's predictions.
+            if image in pairs and set(names.of(file)) & set(names.of(pairs[image])):
+                tree.findings.add("Further label files of a labelled image, not used", file)
+            elif image in listed or not listed:
+                placed.append((image, file))
+    # After its box, a line of a pose set has the keypoints.
+    most_words = 5 if "kpt_shape" in settings else None
+    return [
+        _read_file(
+            tree, Drawing(image, file, [], SHARES, names.of(file), listed.get(image)), most_words
+        )
+        for image, file in placed
+    ]
 
 
 def _label_file(image: Path) -> Path | None:
@@ -56,17 +67,16 @@ def _holds_boxes(file: Path, tree: Tree) -> bool:
     return bool(tree.nearest(file.stem, tree.folders(file)))
 
 
-def _read_file(
-    tree: Tree, image: Path, file: Path, names: tuple[str, ...], part: Part | None
-) -> Drawing:
+def _read_file(tree: Tree, blank: Drawing, most_words: int | None) -> Drawing:
     boxes, faults = [], []
-    for number, line in enumerate(text_lines(file), start=1):
-        where = f"{tree.findings.name(file)}, line {number}"
+    for number, line in enumerate(text_lines(blank.source), start=1):
+        where = f"{tree.findings.name(blank.source)}, line {number}"
         try:
-            boxes += [_read_line(line, names, where)] if line else []
+            if words := line.split()[:most_words]:
+                boxes.append(_read_line(" ".join(words), blank.offered, where))
         except UserError as error:
             faults.append(f"{where}: {error}")
-    return Drawing(image, file, boxes, SHARES, names, part, faults)
+    return replace(blank, boxes=boxes, faults=faults)
 
 
 def _read_line(line: str, names: tuple[str, ...], where: str) -> DrawnBox:
@@ -202,7 +212,7 @@ def _locate(written: str, folder: Path, stated_root: str) -> Path | None:
 
 def _images_at(place: Path, tree: Tree) -> list[Path]:
     if place.is_dir():
-        return [path for path in images_under(place) if not tree.is_in_mask_folder(path)]
+        return sorted(set(images_under(place)) - (set(tree.pictures) - set(tree.images)))
     lines = enumerate(text_lines(place), start=1)
     named = (tree.image_named(line, place, f"{place.name}, line {n}") for n, line in lines if line)
     return list(filter(None, named))

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from anthesis.datasets.entries import name_key
 from anthesis.errors import UserError
 from anthesis.inference.card import NOUNS, ModelCard
+from anthesis.tables.user_table import column_name
 
 
 def match_classes(card: ModelCard, labels: Sequence[str]) -> tuple[dict[int, int], list[str]]:
     """The model's number for each label that it knows, and notes on the others."""
     first = int(card.kind == "segment")  # the background is the same in both
-    known = {name_key(name): n for n, name in enumerate(card.labels) if n >= first}
-    keys = {number: name_key(name) for number, name in enumerate(labels) if number >= first}
+    # A boxes table spells its labels as column names, and a table of values has no others.
+    key_of = column_name if _differ_as_columns(card.labels, labels) else name_key
+    known = {key_of(name): n for n, name in enumerate(card.labels) if n >= first}
+    keys = {number: key_of(name) for number, name in enumerate(labels) if number >= first}
     shared = {number: known[key] for number, key in keys.items() if key in known}
     if not shared and len(known) == len(keys) == 1 and card.kind != "classify":
         note = (
@@ -36,6 +39,10 @@ def match_classes(card: ModelCard, labels: Sequence[str]) -> tuple[dict[int, int
     if unchecked := [card.labels[n] for n in known.values() if n not in shared.values()]:
         notes.append(f"The labels say nothing of the model's {_listed(unchecked)}.")
     return shared, notes
+
+
+def _differ_as_columns(*listings: Sequence[str]) -> bool:
+    return all(len(set(map(column_name, names)) - {""}) == len(names) for names in listings)
 
 
 def _listed(names: Sequence[str]) -> str:
