@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from anthesis.datasets.choices import DataChoices
-from anthesis.errors import UserError
+from anthesis.datasets.choices import data_choices as data_choices
 
 BoxFormat = StrEnum("BoxFormat", ["yolo", "voc", "coco", "table"])
 
@@ -50,36 +49,3 @@ Format = Annotated[
     BoxFormat | None,
     _option("--format", "FORMAT", "yolo, voc, coco or table, where a folder holds several."),
 ]
-
-
-def data_choices(
-    images: Path | None = None,
-    columns: list[str] | None = None,
-    classes: list[str] | None = None,
-    renames: list[str] | None = None,
-    group: str | None = None,
-    validate_on: list[str] | None = None,
-    hold_out: list[str] | None = None,
-    box_format: str | None = None,
-) -> DataChoices:
-    pairs = {}
-    for pair in _items(renames):
-        old, _, new = (word.strip() for word in pair.partition("="))
-        if not old or not new:
-            raise UserError(f"--rename takes OLD=NEW, such as lm=metaxylem, not `{pair}`.")
-        pairs[old] = new
-    return DataChoices(
-        images,
-        _items(columns),
-        _items(classes),
-        pairs,
-        group,
-        _items(validate_on),
-        _items(hold_out),
-        box_format and str(box_format),
-    )
-
-
-def _items(given: list[str] | None) -> tuple[str, ...]:
-    """An option may be repeated, or hold several items with commas."""
-    return tuple(item.strip() for text in given or [] for item in text.split(",") if item.strip())

@@ -129,5 +129,7 @@ def _trainer(card: "ModelCard", steps: int | None, device: str) -> "Trainer":
     require_training_libraries()
     from anthesis.training.fit import train
 
-    recipe = replace(Recipe.like(card), device=device)
+    recipe = replace(Recipe.like(card), device=str(device))
+    start = "the starter model" if recipe.start_from else f"the backbone {recipe.backbone}"
+    typer.echo(f"Each new model starts from {start}.")
     return lambda dataset, out: train(dataset, replace(recipe, steps=steps or recipe.steps), out)

@@ -59,23 +59,13 @@ class Matches:
 @dataclass(frozen=True)
 class Accuracy:
     ap50: float
-    threshold: float  # the score at which F1 is highest
-    precision: float
-    recall: float
 
 
 def score_boxes(found: Sequence[Boxes], truth: Sequence[Boxes]) -> Accuracy:
     """The average precision at IoU 0.5, averaged over the classes in `truth`."""
     matches = Matches.joined([match(*pair) for pair in zip(found, truth, strict=True)])
     per_class = [matches.of_class(n).precisions()[0].mean() for n in set(matches.true_classes)]
-    threshold = matches.best_threshold()
-    hits, false = (matches.count(outcome, threshold) for outcome in (HIT, FALSE))
-    return Accuracy(
-        ap50=float(np.mean(per_class)) if per_class else 0.0,
-        threshold=threshold,
-        precision=hits / max(hits + false, 1),
-        recall=hits / max(len(matches.true_classes), 1),
-    )
+    return Accuracy(ap50=float(np.mean(per_class)) if per_class else 0.0)
 
 
 def match(
