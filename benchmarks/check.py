@@ -10,22 +10,21 @@ import argparse
 import itertools
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
+
+from printed_table import print_table
+from timed_run import BIN, apart, timed_command
 
 PLANTS, DAYS = 672, 60
 ANGLES = (0, 36, 72, 108, 144, 216, 252, 288, 324, None)  # None is the top view
 PATTERN = "{plant_id}/{date}/{view}_{angle}.png"
 TARGET_S = 15
 _LINKS_PER_FILE = 60_000  # ext4 allows 65,000
-_CHECK = (Path(sys.executable).with_name("anthesis"), "check")
 
 
 class Shot(NamedTuple):
@@ -181,19 +180,13 @@ def _phenodata(shots: list[Shot], paths: list[str]) -> Iterator[str]:
     yield "}}"
 
 
-def _time_check(root: Path, layout: str, files: int) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes of the whole command, imports included."""
+def _time_check(root: Path, layout: str, days: int) -> dict[str, object]:
+    files = apart(build_export, root, layout, days=days)
     options = ["--layout", PATTERN] if layout == "pattern" else []
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [*_CHECK, root, *options], stdout=subprocess.PIPE, text=True, cwd=root
-    ) as process:
-        output = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
-    wall_s = time.perf_counter() - started
-    if f"{files:,}: {files:,} ok" not in output:
-        sys.exit(f"{layout} was misread:\n{output}")
-    return wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    run = timed_command([BIN / "anthesis", "check", root, *options], root)
+    if f"{files:,}: {files:,} ok" not in run.output:
+        sys.exit(f"{layout} was misread:\n{run.output}")
+    return {"Layout": layout, "Files": files} | run.costs
 
 
 def main() -> None:
@@ -202,20 +195,12 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=DAYS)
     parser.add_argument("--folder", type=Path, help="where to build the exports")
     arguments = parser.parse_args()
-    print(f"{'layout':<18} {'files':>8} {'wall s':>7} {'CPU s':>6} {'MB':>5}")
-    slow = []
+    rows = []
     for layout in arguments.layouts:
         with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-            # A child's peak memory starts from its parent's, so the export is built elsewhere.
-            with ProcessPoolExecutor(1) as pool:
-                files = pool.submit(
-                    build_export, Path(folder), layout, days=arguments.days
-                ).result()
-            wall_s, cpu_s, peak_mb = _time_check(Path(folder), layout, files)
-            figures = f"{files:>8,} {wall_s:>7.1f} {cpu_s:>6.1f} {peak_mb:>5.0f}"
-            print(f"{layout:<18} {figures}", flush=True)
-        slow += [layout] * (wall_s > TARGET_S)
-    if slow:
+            rows.append(_time_check(Path(folder).resolve(), layout, arguments.days))
+    print_table("anthesis check:", rows)
+    if slow := [row["Layout"] for row in rows if row["Wall s"] > TARGET_S]:
         sys.exit(f"Over {TARGET_S} s: {', '.join(slow)}")
 
 

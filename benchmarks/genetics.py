@@ -110,8 +110,8 @@ def rapeseed_boxes() -> None:
     )
 
 
-def trait_series() -> None:
-    pots = pl.read_parquet(data("trait-series/phenoarch-maize.parquet")).select(
+def maize_pots() -> pl.DataFrame:
+    return pl.read_parquet(data("trait-series/phenoarch-maize.parquet")).select(
         plant_id="pos",
         genotype="Genotype",
         treatment="Scenario",
@@ -121,6 +121,10 @@ def trait_series() -> None:
         day=pl.col("Date").rank("dense").cast(pl.Int64),
         leaf_area="LeafArea",
     )
+
+
+def trait_series() -> None:
+    pots = maize_pots()
     theirs = pl.read_parquet(data("trait-series/phenoarch-maize-predictions.parquet")).select(
         "genotype",
         day="timeNumber",

@@ -1,78 +1,131 @@
-"""The last night and a run with nothing to do, on a full greenhouse and on a tenth of it.
+"""The runs of `snakemake` that follow a first one, on four experiments. See interfaces.py."""
 
-    python benchmarks/nights.py [--plants 67 672] [--folder DIR]
-
-60 days x 10 views of a tiny blank image, with the tests' toy detector, so that what is timed is the
-workflow. The first 59 days are analysed for real, which is slow at full size. With --folder they
-are kept, and a second benchmark takes away the last night and times it again.
-"""
-
-import argparse
-import io
 import os
 import runpy
-import subprocess
+import shutil
 import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
 from pathlib import Path
 
-from check import PLANTS, build_export
-from PIL import Image
-from timed_run import timed_run
+from check import ANGLES, DAYS, build_export
+from timed_run import BIN, TimedRun, apart, timed_command, timed_run
 
-LAST_DATE = "2018-06-09"
-CLUSTER_SHARDS = 8
+from anthesis.bundled import STARTER_MODEL
 
+Timings = Iterator[tuple[str, TimedRun]]
 
-def prepare(folder: Path, plants: int) -> None:
-    """In a process of its own, since a child's peak memory starts from its parent's."""
-    toy = runpy.run_path(Path(__file__).parents[1] / "tests/toy.py")
-    content = io.BytesIO()
-    Image.new("RGB", (toy["WIDTH_PX"], toy["HEIGHT_PX"]), "white").save(content, "png")
-    build_export(folder / "export", "aberystwyth", plants, image=content.getvalue())
-    toy["write_model"](folder / "toy.onnx")
-
-
-def move_last_night(source: Path, target: Path) -> None:
-    for path in list(source.glob(f"*/*/*{LAST_DATE}*")):
-        os.renames(path, target / path.relative_to(source))
+_CLUSTER_SHARDS = 8
+_FIRST_FLOWER_DAY = 40
+_READ_TABLE = "import anthesis; results = anthesis.open_results('results'); results.table('views')"
+_READ_PIXELS = """
+image_id, plant_id = results.table("views").select("image_id", "plant_id").row(0)
+results.image(image_id), results.mask(image_id), results.stack(plant_id).mean().compute()
+"""
 
 
-def measure(folder: Path, plants: int) -> None:
-    export, waiting = folder / "export", folder / "last-night"
-    if not export.exists():
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(prepare, folder, plants).result()
-    config = {"images": export, "model": "toy.onnx", "shards": CLUSTER_SHARDS}
-    move_last_night(export, waiting)
-    if (folder / "results/run.json").exists():
-        prune = [Path(sys.executable).with_name("anthesis"), "prune", "--archived"]
-        subprocess.run(prune, cwd=folder, check=True, capture_output=True)
-    timed_run(folder, **config)
-    move_last_night(waiting, export)
-    for name in ("last night", "nothing new"):
-        run = timed_run(folder, **config)
-        seen, decoded, jobs = (run.record[key] for key in ("images_seen", "images_decoded", "jobs"))
-        print(
-            f"{seen:>8,} {name:<12} {decoded:>8,} {jobs:>5} {run.wall_s:>7.1f} {run.cpu_s:>6.1f} "
-            f"{run.peak_mb:>5.0f}",
-            flush=True,
+def demo(folder: Path, kept: Path) -> Timings:
+    shutil.copytree(rendered_demo(kept), folder / "results/demo")
+    yield "First run", timed_run(folder)
+    # At another input size its boxes differ, as a new model's would, and so masks are redone.
+    changed = {"model": _as_new_file(STARTER_MODEL, folder), "detect": {"input_size_px": 544}}
+    yield from _later_runs(folder, {}, "SIM-001", changed)
+    yield "`anthesis propose`, 50 images", timed_command([BIN / "anthesis", "propose"], folder)
+
+
+def season(folder: Path, kept: Path, plants: int) -> Timings:
+    """One simulated plant's 60 days of 10 views, under several names."""
+    for path in rendered_season(kept).rglob("*.png"):
+        day, (_, camera, angle) = (
+            int(path.parts[-3].split("_")[-1]) // 1000,
+            path.parts[-2].split("_"),
         )
+        view = f"{'side' if camera == 'SV' else 'top'}_{angle}.png"
+        for plant in range(plants):
+            link = folder / f"waiting/P{plant}/{day}/{view}"
+            link.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, link)
+    config = {"images": "export", "layout": "{plant_id}/{day}/{view}_{angle}.png"}
+    yield from _nights(folder, config, lambda day: f"*/{day + 1}/*.png")
+    yield "Nothing new", timed_run(folder, **config)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--plants", type=int, nargs="+", default=[PLANTS // 10, PLANTS])
-    parser.add_argument("--folder", type=Path, help="where to keep the exports and results")
-    arguments = parser.parse_args()
-    print(
-        f"{'files':>8} {'run':<12} {'decoded':>8} {'jobs':>5} {'wall s':>7} {'CPU s':>6} {'MB':>5}"
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        for plants in arguments.plants:
-            measure((arguments.folder or Path(scratch)).resolve() / str(plants), plants)
+def greenhouse(folder: Path, plants: int) -> Timings:
+    """Tiny blank images and the tests' toy detector, so that what is timed is the workflow."""
+    apart(_write_greenhouse, folder, plants)
+    config = {"images": "export", "model": "toy.onnx", "shards": _CLUSTER_SHARDS}
+    yield from _nights(folder, config, lambda day: f"*/*/*{date(2018, 4, 11) + timedelta(day)}*")
+    changed = {"model": _as_new_file(folder / "toy.onnx", folder)}
+    yield from _later_runs(folder, config, "49-000-JS39", changed)
 
 
-if __name__ == "__main__":
-    main()
+def rapeseed(folder: Path, data: Path) -> Timings:
+    """Real boxes, with no images."""
+    config = {"detections": data / "rapeseed/boxes.parquet", "plants": data / "rapeseed/plants.csv"}
+    yield "First run", timed_run(folder, **config)
+    yield from _later_runs(folder, config, "BR017-531121")
+
+
+def rendered_demo(kept: Path) -> Path:
+    if not (kept / "demo").exists():
+        timed_command([sys.executable, "-m", "anthesis.simulate.demo", "demo"], kept)
+    return kept / "demo"
+
+
+def rendered_season(kept: Path) -> Path:
+    if not (kept / "season").exists():
+        apart(_render_season, kept / "season.unfinished")
+        (kept / "season.unfinished").rename(kept / "season")
+    return kept / "season"
+
+
+def _nights(folder: Path, config: dict, files_of: Callable[[int], str]) -> Timings:
+    """The images wait in folder/waiting. `files_of` gives a day's glob, counting from 0."""
+    waiting = folder / "waiting"
+    for name, days in {"Night 1": [0], "": range(1, DAYS - 1), f"Night {DAYS}": [DAYS - 1]}.items():
+        for path in [path for day in days for path in waiting.glob(files_of(day))]:
+            os.renames(path, folder / "export" / path.relative_to(waiting))
+        yield name or "The nights between, at once", timed_run(folder, **config)
+
+
+def _later_runs(folder: Path, config: dict, plant_id: str, model: dict | None = None) -> Timings:
+    """Each run differs from the one before it in one thing. Without `model` there are no pixels."""
+    yield "Nothing new", timed_run(folder, **config)
+    yield "One plant's rerun", timed_run(folder, **config, rerun=plant_id)
+    shutil.rmtree(folder / "results/report")
+    yield "The whole report again", timed_run(folder, **config)
+    detect = {"threshold": 0.7}
+    yield "Another threshold", timed_run(folder, **config, detect=detect)
+    if model:
+        config = config | model | {"detect": detect | model.get("detect", {})}
+        yield "Another model", timed_run(folder, **config)
+    yield "`open_results`: a table", timed_command([sys.executable, "-c", _READ_TABLE], folder)
+    if model:
+        reading = [sys.executable, "-c", _READ_TABLE + _READ_PIXELS]
+        yield "`open_results`: an image, a mask and a plant's stack", timed_command(reading, folder)
+    yield "`anthesis prune`", timed_command([BIN / "anthesis", "prune"], folder)
+
+
+def _as_new_file(model: Path, folder: Path) -> Path:
+    """The same network with another hash: ONNX's field 6, its description, is appended."""
+    (folder / "other.onnx").write_bytes(model.read_bytes() + b"\x32\x05other")
+    return folder / "other.onnx"
+
+
+def _render_season(export: Path) -> None:
+    from anthesis.simulate.experiment import Pot, SimulatedExperiment
+    from anthesis.simulate.plants import sow
+
+    experiment = SimulatedExperiment(days=range(1, DAYS + 1), angles_deg=ANGLES[:-1])
+    plant = sow(experiment.seed, experiment.form, _FIRST_FLOWER_DAY, "yellow")
+    experiment.photograph(export, Pot(0, "G1", "watered", 1, plant))
+
+
+def _write_greenhouse(folder: Path, plants: int) -> None:
+    import cv2
+    import numpy as np
+
+    toy = runpy.run_path(Path(__file__).parents[1] / "tests/toy.py")
+    blank = cv2.imencode(".png", np.full((toy["HEIGHT_PX"], toy["WIDTH_PX"], 3), 255, np.uint8))[1]
+    build_export(folder / "waiting", "aberystwyth", plants, image=blank.tobytes())
+    toy["write_model"](folder / "toy.onnx")
