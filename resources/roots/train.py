@@ -11,62 +11,53 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from views import Section, View, bounds, ellipse, root_outline, varied
 
-from anthesis.arrays import Array
+from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.examples import Dataset, Example, LabelledBoxes
 from anthesis.datasets.reading import read_dataset
-from anthesis.inference.boxes import areas
 from anthesis.inference.prepare import read_frame
 from anthesis.inference.session import Model, open_model
 from anthesis.roots.find import (
     ROOT_WINDOW,
     STELE_WINDOW,
     find_root_and_stele,
-    view_of,
-    window_around,
 )
 from anthesis.simulate.scenes import random_scene
 from anthesis.training.fit import train
 from anthesis.training.recipe import Recipe
 
 SECTION_PX, STELE_PX = 288, 224
-VALIDATE_EVERY = 12  # validation only sets the threshold
-AUTHORS_NAMES = {"root": "root", "stele": "stele", "metaxylem": "lm"}
-
-Section = tuple[Array, dict[str, Array]]  # an image, and the boxes of each class that is labelled
-View = tuple[Array, LabelledBoxes]
+VALIDATE_EVERY = 16  # validation only sets the threshold
 
 
 def read_sections(data: Path, left_out: str | None) -> list[Section]:
-    labelled = read_dataset(data / "root-sections", "detect")
-    numbers = {name: labelled.labels.index(theirs) for name, theirs in AUTHORS_NAMES.items()}
+    choices = DataChoices(renames={"lm": "metaxylem"}, hold_out=(left_out,) if left_out else ())
+    labelled = read_dataset(data / "root-sections", "detect", choices)
     sections = []
     for example in sorted([*labelled.training, *labelled.validation], key=lambda e: e.path):
-        if example.path.parent.name != left_out:
-            rgb, boxes = read_frame(example.path, 0).rgb, example.target
-            corners_px = boxes.corners * (rgb.shape[1::-1] * 2)
-            known = {name: n for name, n in numbers.items() if boxes.is_labelled[n]}
-            sections.append((rgb, {k: corners_px[boxes.classes == n] for k, n in known.items()}))
+        rgb, boxes = read_frame(example.path, 0).rgb, example.target
+        corners_px = boxes.corners * (rgb.shape[1::-1] * 2)
+        outlines_px = {
+            label: [
+                root_outline(rgb, box) if label == "root" else ellipse(box)
+                for box in corners_px[boxes.classes == number]
+            ]
+            for number, label in enumerate(labelled.labels)
+            if boxes.is_labelled[number]
+        }
+        sections.append(Section(rgb, outlines_px))
     return sections
-
-
-def labelled_view(section: Section, window: Array, size_px: int, labels: list[str]) -> View:
-    rgb, boxes = section
-    own = [boxes.get(label, np.empty((0, 4))) for label in labels]
-    corners = (np.concatenate(own) - np.tile(window[:2], 2)) / (window[2] - window[0])
-    classes = np.repeat(range(len(labels)), [len(part) for part in own])
-    shows = areas(corners.clip(0, 1)) > 0
-    is_labelled = np.array([label in boxes for label in labels])
-    target = LabelledBoxes(corners.clip(0, 1)[shows], classes[shows], is_labelled)
-    return view_of(rgb, window, size_px), target
 
 
 def section_views(section: Section, rng: np.random.Generator) -> Iterator[View]:
     """Mostly as the second look sees it, and also from afar, as the first may."""
-    if "root" in section[1]:
-        for side in (ROOT_WINDOW, ROOT_WINDOW, ROOT_WINDOW, np.exp(rng.uniform(0.6, 1.7))):
-            window = window_around(section[1]["root"][0], side * rng.uniform(0.97, 1.1))
-            yield labelled_view(section, window, SECTION_PX, ["root", "stele"])
+    for number in range(12 if "root" in section.outlines_px else 0):
+        # The authors' own boxes are the truest, so a third of the views are not turned.
+        shown = section.turned(rng.uniform(0, 90)) if number % 3 else section
+        side = np.exp(rng.uniform(0.6, 1.7)) if number < 2 else ROOT_WINDOW * rng.uniform(1, 1.1)
+        root_px = bounds(shown.outlines_px["root"][0])
+        yield varied(shown.view(root_px, side, SECTION_PX, ["root", "stele"]), rng)
 
 
 def rootless_views(data: Path, rng: np.random.Generator) -> Iterator[View]:
@@ -80,23 +71,25 @@ def rootless_views(data: Path, rng: np.random.Generator) -> Iterator[View]:
             place, radius = rng.integers(400, size=2).tolist(), int(np.exp(rng.uniform(0.5, 5)))
             cv2.circle(slide, place, radius, [rng.uniform(30, 140)] * 3, int(rng.integers(2, 9)))
         images.append(cv2.GaussianBlur(slide, (0, 0), 1.2))
-    nothing = dict.fromkeys(["root", "stele"], np.empty((0, 4)))
     for rgb in images:
-        window = window_around(np.array([0, 0, *rgb.shape[1::-1]]), 1.1)
-        yield labelled_view((rgb, nothing), window, SECTION_PX, list(nothing))
+        whole_px = np.array([0, 0, *rgb.shape[1::-1]])
+        nothing = Section(rgb, {"root": [], "stele": []})
+        yield nothing.view(whole_px, 1.1, SECTION_PX, ["root", "stele"])
 
 
-def stele_views(section: Section, model: Model) -> Iterator[View]:
+def stele_views(section: Section, model: Model, rng: np.random.Generator) -> Iterator[View]:
     """Where the stele has no box, the section model says where to look, but labels nothing."""
-    rgb, boxes = section
-    if "stele" in boxes:
-        steles_px = [boxes["stele"][0]] * 2  # twice, since only a third of the images teach it
+    if "stele" in section.outlines_px:
+        aim, count = section.outlines_px["stele"], 8  # more, as only a third of the images teach it
+    elif found := find_root_and_stele(model, section.rgb)[1]:
+        aim, count = [ellipse(found.corners_px)], 4
     else:
-        found = find_root_and_stele(model, rgb)[1]
-        steles_px = [found.corners_px] if found else []
-    for corners_px in steles_px:
-        window = window_around(corners_px, STELE_WINDOW)
-        yield labelled_view(section, window, STELE_PX, ["stele", "metaxylem"])
+        return
+    aimed = Section(section.rgb, section.outlines_px | {"aim": aim})
+    for number in range(count):
+        shown = aimed.turned(rng.uniform(0, 90)) if number % 2 else aimed
+        aim_px = bounds(shown.outlines_px["aim"][0])
+        yield varied(shown.view(aim_px, STELE_WINDOW, STELE_PX, ["stele", "metaxylem"]), rng)
 
 
 def as_dataset(groups: list[list[View]], labels: list[str], folder: Path) -> Dataset[LabelledBoxes]:
@@ -118,7 +111,7 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the folder for the two models")
     parser.add_argument("--leave-out", metavar="FOLD", help="such as fold_2")
     parser.add_argument("--start-from", type=Path, help="a folder with two models to go on from")
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument("--views", type=Path, default=Path("build/root-views"))
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
@@ -133,9 +126,9 @@ def main() -> None:
         return out
 
     groups = [list(section_views(section, rng)) for section in sections]
-    groups += [[view] for view in rootless_views(options.data, rng)]
+    groups += [[view] * 2 for view in rootless_views(options.data, rng)]
     model = open_model(fit("section", groups, ["root", "stele"], SECTION_PX))
-    groups = [list(stele_views(section, model)) for section in sections]
+    groups = [list(stele_views(section, model, rng)) for section in sections]
     fit("stele", groups, ["stele", "metaxylem"], STELE_PX)
 
 

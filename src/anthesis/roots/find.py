@@ -4,7 +4,7 @@ Each model looks at a square window in which its object has the size that it was
 the image's size and magnification do not matter.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -48,7 +48,8 @@ def find_tissues(models: RootModels, frame: Frame) -> Boxes:
     vessels = []
     if stele:
         close = _look(models.stele, frame.rgb, window_around(stele.corners_px, STELE_WINDOW))
-        stele = _best(close, STELE, around=stele) or stele
+        if again := _best(close, STELE, around=stele):
+            stele = replace(stele, corners_px=(stele.corners_px + again.corners_px) / 2)
         vessels = [box for box in close if box.label == METAXYLEM and _is_in(box, stele)]
     found = [box for box in (root, stele, *vessels) if box]
     corners_px = np.clip(np.reshape([box.corners_px for box in found], (-1, 2, 2)), 0, size_px)

@@ -15,19 +15,19 @@ from anthesis.simulate.plants import sow
 from anthesis.simulate.render import SUPERSAMPLING, render
 from anthesis.simulate.scenes import save_as_yolo
 
-_FIRST_SEED = 2_000_000  # far from those that the starter model was trained on
+_FIRST_SEED = 3_000_000  # far from those that the starter model was trained on
 _FLOWERING_DAY = 30
 _TOP_VIEW_PX = 384
 
 
 def write_new_species(folder: Path, training: int = 50, validation: int = 100) -> None:
-    """Heads of green florets, like a spurge's, which the starter model takes for buds."""
+    """Spikes of florets as green as the leaves, like an amaranth's. The starter misses them."""
     chamber = Chamber("white", _FIRST_SEED)
     backdrop = chamber.backdrop(512 * SUPERSAMPLING, 640 * SUPERSAMPLING, from_top=False)
     for number in range(training + validation):
         rng = np.random.default_rng([_FIRST_SEED, number])
-        plant = sow(_FIRST_SEED + number, "cluster", _FLOWERING_DAY, "white")
-        green = np.array([105, 150, 75]) * rng.normal(1, 0.05, 3)
+        plant = sow(_FIRST_SEED + number, "spike", _FLOWERING_DAY, "white")
+        green = plant.green * rng.uniform(0.95, 1.2)
         plant = replace(plant, petal=green, accent=green * 0.85)
         day = _FLOWERING_DAY + int(rng.integers(-3, 11))
         camera = Camera(512, 640, mm_per_px=2.2, angle_deg=rng.uniform(0, 360))

@@ -58,8 +58,9 @@ class Network(nn.Module):
     """`forward` takes (image, y, x, RGB) bytes and is what ships. `predict` feeds the loss."""
 
     LAST_LAYERS: tuple[str, ...]  # those with an output for each label
-    mean: Tensor
-    deviation: Tensor
+    # Not `mean`: the exporter gives that name to a pooling layer too.
+    pixel_mean: Tensor
+    pixel_spread: Tensor
 
     def __init__(self, backbone: str, pretrained: bool) -> None:
         super().__init__()
@@ -81,11 +82,11 @@ class Network(nn.Module):
         self.mixers = nn.ModuleList(mixer(self.width, heavy) for _ in STRIDES_PX)
 
         statistics = self.backbone.pretrained_cfg
-        self.register_buffer("mean", torch.tensor(statistics["mean"]).view(1, 3, 1, 1) * 255)
-        self.register_buffer("deviation", torch.tensor(statistics["std"]).view(1, 3, 1, 1) * 255)
+        self.register_buffer("pixel_mean", torch.tensor(statistics["mean"]).view(1, 3, 1, 1) * 255)
+        self.register_buffer("pixel_spread", torch.tensor(statistics["std"]).view(1, 3, 1, 1) * 255)
 
     def features(self, images: Tensor) -> Features:
-        pixels = (images.permute(0, 3, 1, 2).float() - self.mean) / self.deviation
+        pixels = (images.permute(0, 3, 1, 2).float() - self.pixel_mean) / self.pixel_spread
         stages = self.backbone(pixels)
         finest, *scales = [stages[tap] for tap in self._taps]
         maps: list[Tensor] = []
