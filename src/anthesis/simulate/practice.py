@@ -10,8 +10,9 @@ import polars as pl
 
 from anthesis.simulate.cameras import Camera
 from anthesis.simulate.chambers import Chamber
-from anthesis.simulate.mesh import Mesh
-from anthesis.simulate.plants import sow
+from anthesis.simulate.flowers import GOLDEN_ANGLE_RAD, SLIM
+from anthesis.simulate.mesh import UP, Mesh, blades, curve, heading, petal_part, tube
+from anthesis.simulate.plants import Plant, sow
 from anthesis.simulate.render import SUPERSAMPLING, render
 from anthesis.simulate.scenes import save_as_yolo
 
@@ -20,21 +21,38 @@ _FLOWERING_DAY = 30
 _TOP_VIEW_PX = 384
 
 
-def write_new_species(folder: Path, training: int = 50, validation: int = 100) -> None:
-    """Spikes of florets as green as the leaves, like an amaranth's. The starter misses them."""
+def write_new_species(folder: Path, training: int = 50, test: int = 100) -> None:
+    """A tillering grass with panicles. The starter model has never seen one."""
     chamber = Chamber("white", _FIRST_SEED)
     backdrop = chamber.backdrop(512 * SUPERSAMPLING, 640 * SUPERSAMPLING, from_top=False)
-    for number in range(training + validation):
+    for number in range(training + test):
         rng = np.random.default_rng([_FIRST_SEED, number])
-        plant = sow(_FIRST_SEED + number, "spike", _FLOWERING_DAY, "white")
-        green = plant.green * rng.uniform(0.95, 1.2)
-        plant = replace(plant, petal=green, accent=green * 0.85)
-        day = _FLOWERING_DAY + int(rng.integers(-3, 11))
+        plant = sow(_FIRST_SEED + number, "grass", _FLOWERING_DAY, "white")
+        meshes = [plant.mesh(_FLOWERING_DAY + int(rng.integers(10))), chamber.hardware()]
+        meshes += [_culm(plant, order, rng) for order in range(int(rng.integers(5)))]
         camera = Camera(512, 640, mm_per_px=2.2, angle_deg=rng.uniform(0, 360))
-        picture = render(Mesh.join([plant.mesh(day), chamber.hardware()]), camera, backdrop)
-        path = folder / ("train" if number < training else "val") / f"plant_{number:03}.jpg"
+        picture = render(Mesh.join(meshes), camera, backdrop)
+        path = folder / ("train" if number < training else "test") / f"plant_{number:03}.jpg"
         save_as_yolo(path, picture.rgb, picture.boxes_px.values())
-    (folder / "classes.txt").write_text("flower\n")
+    (folder / "classes.txt").write_text("panicle\n")
+
+
+def _culm(plant: Plant, order: int, rng: np.random.Generator) -> Mesh:
+    """A stalk that ends in a panicle of thin, drooping branches."""
+    rise_mm = plant.height_mm * rng.uniform(0.55, 1)
+    tip_mm = heading(rng.uniform(0, 7), 0) * rng.uniform(60, 330) + UP * rise_mm
+    stalk = tube(curve(np.zeros(3), UP * rise_mm * 0.6, tip_mm, points=9), 2.5, plant.green * 1.2)
+    along = np.linspace(0, 1, int(rng.integers(14, 24)))
+    panicle = blades(
+        tip_mm + np.outer(along * rng.uniform(40, 80), UP),
+        heading(np.arange(len(along)) * GOLDEN_ANGLE_RAD, 0.7 + 0.7 * along),
+        length_mm=rng.uniform(45, 75) * (1 - 0.4 * along),
+        width_mm=5,
+        outline=SLIM,
+        droop_rad=0.7,
+        colour=plant.green * rng.uniform(1, 1.3) + rng.uniform(0, 45) * np.array([1, 0.4, 0.2]),
+    )
+    return Mesh.join([stalk, panicle.as_part(petal_part(order))])
 
 
 def write_top_views(folder: Path, training: int = 400, validation: int = 100) -> None:
