@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from anthesis.bundled import PACKAGE
+from anthesis.bundled import PACKAGE, STARTER_MODEL
 from anthesis.settings.model import Settings
 
 CLUSTER_THREADS = 4
+_OPPOSITES = {"upright": "any-way-up", "any-way-up": "upright"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class TrainingRun:
 
     @property
     def options(self) -> list[str]:
-        """Those that decide what is learnt, wherever the files lie."""
+        """Those that decide what is learnt."""
         training = self.settings.training
         chosen = {"steps": training.steps, "seed": training.seed, **training.options}
         return [word for name in sorted(chosen) for word in _option(name, chosen[name])]
@@ -59,14 +60,20 @@ class TrainingRun:
     @property
     def start_from(self) -> Path | None:
         typed = self.settings.training.start_from
-        return None if typed is None else Path(typed).expanduser()
+        if typed == "starter":
+            return STARTER_MODEL
+        return None if typed is None else Path(typed).expanduser().resolve()
+
+
+def option_name(typed: str) -> str:
+    return typed.lstrip("-").replace("_", "-")
 
 
 def _option(name: str, value: object) -> Iterator[str]:
-    name = name.lstrip("-").replace("_", "-")
+    name = option_name(name)
     if isinstance(value, list):
         yield from (f"--{name}={item}" for item in value)
     elif str(value).lower() in ("true", "false"):
-        yield f"--{name}" if str(value).lower() == "true" else f"--no-{name}"
+        yield f"--{name if str(value).lower() == 'true' else _OPPOSITES.get(name, f'no-{name}')}"
     elif value is not None:
         yield f"--{name}={value}"
