@@ -17,6 +17,10 @@ manifest: null
 # The detector's ONNX file. Unset: the starter flower model.
 model: null
 
+# Further detectors, classifiers, regressors or segmenters to run. Paths, or entries such as
+# [{path: lesions.onnx, name: rust, views: [top, 90], threshold: 0.5, plant_mask: true}].
+models: []
+
 # A table of boxes made elsewhere, used in place of a model. Works without `images`.
 detections: null
 
@@ -77,7 +81,7 @@ detect:
   input_size_px: null
 
 store:
-  # The longest side of an image's working copy. A model with a larger input raises it.
+  # The longest side of an image's working copy. A `model` with a larger input raises it.
   working_size_px: 1280
 
 roots:

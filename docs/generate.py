@@ -22,7 +22,8 @@ this page.
 
 `flower` stands for each class of the detector. Pixels are the source image's. Where every side view
 has a scale, curves are fitted to the metric traits, and `phenotypes` has `_mm`, `_mm2` and `_mm3`
-in place of `_px`. In an experiment with only a top camera, it stands in for the side views."""
+in place of `_px`. In an experiment with only a top camera, it stands in for the side views.
+The `models` add columns of their own: see [More models](more-models.md)."""
 
 
 def columns_page() -> Iterator[str]:

@@ -9,6 +9,7 @@ dependencies:
   - charset-normalizer>=3.4
   - defusedxml>=0.7
   - fastexcel>=0.22
+  - imagecodecs>=2026.1
   - jinja2>=3.1
   - numpy>=2.2
   - onnxruntime-gpu>=1.23

@@ -74,13 +74,15 @@ def run_task(plan, task):
 
 
 def run_jobs(stop_after=None, **config):
-    """The same plan and jobs without Snakemake's start-ups. Returns the work done, by stage."""
+    """The same jobs without Snakemake's start-ups. Returns the work done, by stage and model."""
     plan = plan_run(**config)
     for task in [task for task in plan.tasks if task.run == plan.run][:stop_after]:
         run_task(plan, task)
     work = {}
     for tally in read_tallies(plan.store, plan.run):
         work[tally.stage] = work.get(tally.stage, 0) + tally.images + tally.plants
+        for name, images in tally.images_by_model.items():
+            work[name] = work.get(name, 0) + images
     return work
 
 

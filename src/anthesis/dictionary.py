@@ -10,6 +10,7 @@ from anthesis.quality.catalogue import QUALITY
 from anthesis.tables.column import Column, schema_of
 from anthesis.tables.corrections import CORRECTIONS
 from anthesis.timeline.catalogue import ANGLE, DAY, IMAGE_ID, PLANT_ID, SETTING, VIEW, plant_tables
+from anthesis.timeline.extra_model import ExtraModel
 
 _TIMESTAMP = Column("timestamp", datetime, "", "The time on the greenhouse's clock.")
 _DAY_BASIS = Column(
@@ -87,9 +88,11 @@ _OBSERVATIONS = {
 _NO_TRAITS = {"day", "angle", "n_views", "n_snapshots", "n_days", "scale_epoch", "organ_id"}
 
 
-def all_tables(labels: Sequence[str], growth_traits: Sequence[str]) -> dict[str, list[Column]]:
+def all_tables(
+    labels: Sequence[str], growth_traits: Sequence[str], models: Sequence[ExtraModel] = ()
+) -> dict[str, list[Column]]:
     """`phenotypes` also gets the plant sheet's columns, after plant_id."""
-    of_plants = plant_tables(labels, growth_traits)
+    of_plants = plant_tables(labels, growth_traits, models)
     return {
         "images": list(IMAGES),
         **of_plants,

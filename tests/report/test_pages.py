@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from report.browser import LAPTOP_PX, PHONE_PX, chromium
 from toy import Chamber
+from toy_models import write_classifier, write_regressor, write_segmenter
 from workflow_runs import plan_run, require_programs, run_jobs
 
 from anthesis.planning.summary import finish
@@ -185,3 +186,25 @@ def test_the_demo_says_that_it_is_simulated(browser, demo):
             assert "simulated" in page.title()
             assert page.locator(".simulated").is_visible()
             assert_sensible(page)
+
+
+def test_a_plants_page_shows_each_models_masks_and_maps(browser, tmp_path):
+    chamber = Chamber(tmp_path).grow({"A": [0, 1]})
+    models = [
+        write_segmenter(tmp_path / "spots.onnx", ["background", "leaf", MARKUP]),
+        {"path": write_classifier(tmp_path / "stress.onnx"), "views": [90]},
+        write_regressor(tmp_path / "area.onnx"),
+    ]
+    run_jobs(**chamber.config, models=models)
+    with browser.visit(chamber.results / "report" / plant_page("A")) as page:
+        panels = page.locator("#models .panel").all()
+        assert [panel.locator("image").count() for panel in panels] == [2, 1, 2]
+        sheets = {image.get_attribute("href") for image in page.locator("#days image").all()}
+        assert len(sheets) == 4
+        assert all((chamber.results / "report/plants" / sheet).is_file() for sheet in sheets)
+        assert MARKUP in panels[0].inner_text()
+        assert "Healthy 1.00" in panels[1].inner_text()
+    with browser.visit(chamber.results / "report/index.html") as page:
+        page.locator("#curve-controls select").last.select_option(label="Predicted leaf area")
+        assert page.inner_text("#growth-title") == "Mean predicted leaf area"
+        assert "A classifier (stress; SHA-256" in page.content()

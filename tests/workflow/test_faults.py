@@ -4,17 +4,21 @@ import errno
 import json
 import os
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import cv2
 import numpy as np
 import polars as pl
 import pytest
+from toy import Chamber
 from workflow_runs import assert_same_tables, fingerprint, plan_run, read_tables, run_jobs, run_task
 
 from anthesis import open_results
 from anthesis.errors import UserError
+from anthesis.planning.plan import read_plan
 from anthesis.planning.prune import prune
+from anthesis.planning.summary import finish
 from anthesis.store.paths import Store
 
 
@@ -229,6 +233,25 @@ def test_a_full_disk_leaves_last_nights_tables(chamber, monkeypatch):
     assert fingerprint(chamber.results / "tables") == before
     assert run_jobs(**chamber.config) == {"publish": 0}
     assert_same_tables(chamber.results, from_scratch(chamber))
+
+
+@pytest.mark.parametrize("part", ["report.pages.front_data", "steps.pictures.contact_sheet"])
+def test_a_fault_in_the_report_costs_no_table(tmp_path, monkeypatch, capsys, part):
+    chamber = Chamber(tmp_path).grow({"A": [0]})
+    run_jobs(**chamber.config)
+    front_page = (chamber.results / "report/index.html").read_bytes()
+    chamber.shoot("A", 1, flowers=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(f"anthesis.{part}", lambda *_: 1 / 0)
+        run_jobs(**chamber.config)
+    finish(read_plan(Store(chamber.results)), datetime.now(), 0)
+    assert "Warning: The run went on without" in capsys.readouterr().err
+    assert read_tables(chamber.results)["phenotypes"]["first_flower_day"].item() == 1
+    is_kept = (chamber.results / "report/index.html").read_bytes() == front_page
+    assert is_kept == part.startswith("report")
+    assert "publish" in run_jobs(**chamber.config)
+    assert len(list(chamber.results.glob("report/pictures/*/*.jpg"))) == 2
+    assert run_jobs(**chamber.config) == {}
 
 
 def test_a_job_left_over_from_a_killed_run_gives_way(chamber):

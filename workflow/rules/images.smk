@@ -20,7 +20,7 @@ rule ingest:
 
 
 rule infer:
-    """Run the detector on working copies that it has not seen."""
+    """Run the detector and the `models` on working copies that they have not seen."""
     input:
         opened=planned.inputs("infer", "ingest"),
     output:

@@ -2,10 +2,15 @@ import os
 import sys
 from pathlib import Path
 
-# Polars takes every core of a node unless told otherwise before its import.
+# These libraries take their threads from the environment when they are imported.
 os.environ["POLARS_MAX_THREADS"] = str(snakemake.threads)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A conda environment holds the libraries, and the package stays the one that planned the run.
 sys.path.append(snakemake.params.places["package"])
+
+from anthesis.memory import reuse_freed_memory
+
+reuse_freed_memory()  # before any thread starts
 
 from anthesis.steps.job import run_job
 

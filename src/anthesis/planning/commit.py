@@ -7,10 +7,10 @@ from pathlib import Path
 from anthesis.errors import UserError
 from anthesis.files import replacing
 from anthesis.planning.detector import model_path, sha256_of
-from anthesis.planning.plan import Plan
 from anthesis.planning.planner import Planned
 from anthesis.store.bundle import write_bundle
 from anthesis.store.marker import Marker, read_marker, write_marker
+from anthesis.store.paths import Store
 from anthesis.store.watering import write_watering
 
 _RUNS_OF_LOGS_KEPT = 30
@@ -33,18 +33,20 @@ def commit(planned: Planned) -> None:
     if plan.settings.images:
         planned.amendments.write(store)
         write_watering(store, planned.watering)
-    _copy_model(plan)
+    if plan.detector.sha256:
+        _copy_model(model_path(plan.settings), plan.detector.sha256, store)
+    for entry, model in zip(plan.settings.models, plan.models, strict=True):
+        _copy_model(entry.path, model.sha256, store)
     write_bundle(store.plan, planned.tables, plan.model_dump_json())
 
 
-def _copy_model(plan: Plan) -> None:
+def _copy_model(path: Path, sha256: str, store: Store) -> None:
     """Jobs may start hours later, and must not meet a model that has been swapped since."""
-    sha256 = plan.detector.sha256
-    if sha256 and sha256_of(plan.store.model(sha256)) != sha256:
-        with replacing(plan.store.model(sha256)) as partial:
-            shutil.copyfile(model_path(plan.settings), partial)
+    if sha256_of(store.model(sha256)) != sha256:
+        with replacing(store.model(sha256)) as partial:
+            shutil.copyfile(path, partial)
             if sha256_of(partial) != sha256:
-                raise UserError(f"{model_path(plan.settings)} is still being written. Run again.")
+                raise UserError(f"{path} is still being written. Run again.")
 
 
 def _remove(paths: Iterable[Path]) -> None:

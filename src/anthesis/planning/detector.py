@@ -7,6 +7,7 @@ import polars as pl
 
 from anthesis.bundled import STARTER_MODEL
 from anthesis.errors import UserError
+from anthesis.inference.card import NOUNS, ModelCard
 from anthesis.limits import LOWEST_SCORE
 from anthesis.planning.plan import Detector, Plan
 from anthesis.settings.model import Settings
@@ -18,20 +19,18 @@ def model_path(settings: Settings) -> Path:
 
 
 def describe_model(settings: Settings, previous: Plan | None, runs_here: bool) -> Detector:
-    """Opens the model only if it is new, or must prove that it can use CUDA on this machine."""
     path, chosen = model_path(settings), settings.detect.threshold
     if chosen is not None and chosen < LOWEST_SCORE:
         raise UserError(
             f"The setting `detect.threshold` cannot be {chosen}: a model's boxes are kept down to "
             f"{LOWEST_SCORE}. Choose that or more."
         )
-    sha256 = sha256_of(path)
-    needs_cuda = runs_here and settings.device == "cuda"
-    card = previous.detector.card if previous and previous.detector.sha256 == sha256 else None
-    if card is None or needs_cuda:
-        from anthesis.inference.session import open_model
-
-        card = open_model(path, "cuda" if needs_cuda else "cpu").card
+    sha256, card = read_card(path, settings, previous, runs_here)
+    if card.kind != "detect":
+        raise UserError(
+            f"`model` must be a detector, but {path} is a {NOUNS[card.kind]}. List it under "
+            f"`models` instead, as in `--config models={path.name}`."
+        )
     return Detector(
         labels=label_names(card.labels, path),
         threshold=chosen or card.threshold,
@@ -39,6 +38,24 @@ def describe_model(settings: Settings, previous: Plan | None, runs_here: bool) -
         input_size_px=settings.detect.input_size_px or card.input_size_px,
         card=card,
     )
+
+
+def read_card(
+    path: Path, settings: Settings, previous: Plan | None, runs_here: bool
+) -> tuple[str, ModelCard]:
+    """With the file's hash. Opens it only if it is new, or must prove that it can use CUDA here."""
+    sha256 = sha256_of(path)
+    known: dict[str | None, ModelCard | None] = {}
+    if previous:
+        known = {model.sha256: model.card for model in previous.models}
+        known[previous.detector.sha256] = previous.detector.card
+    needs_cuda = runs_here and settings.device == "cuda"
+    # Another tool's model may take its names from a file beside it, which can change.
+    if (card := known.get(sha256)) is None or card.label_of_class or needs_cuda:
+        from anthesis.inference.session import open_model
+
+        card = open_model(path, "cuda" if needs_cuda else "cpu").card
+    return str(sha256), card
 
 
 def describe_boxes(settings: Settings, boxes: pl.DataFrame) -> Detector:

@@ -9,8 +9,9 @@ from anthesis.genetics.samples import SampleList
 from anthesis.inference.card import ModelCard
 from anthesis.settings.model import Settings
 from anthesis.store.bundle import DamagedError, read_note
-from anthesis.store.paths import Store
-from anthesis.timeline.catalogue import METRIC_GROWTH_TRAITS, PIXEL_GROWTH_TRAITS
+from anthesis.store.paths import Store, digest
+from anthesis.timeline.catalogue import METRIC_GROWTH_TRAITS, PIXEL_GROWTH_TRAITS, counted_labels
+from anthesis.timeline.extra_model import ExtraModel
 
 Stage = Literal["ingest", "infer", "measure", "calibrate", "aggregate", "gather", "publish"]
 
@@ -37,7 +38,7 @@ class Task(BaseModel):
     recipe: str = ""  # a digest of the code and settings that it depends on
     fingerprint: str = ""  # a digest of the recipe and all its inputs
     n_images: int = 0
-    n_new_images: int = 0
+    n_new_images: int = 0  # in `infer`, once for each model
 
     def minutes(self, attempt: int) -> int:
         seconds = self.n_new_images * _SECONDS_PER_NEW_IMAGE.get(self.stage, 0)
@@ -54,6 +55,7 @@ class Plan(BaseModel):
     settings: Settings
     is_demo: bool
     detector: Detector
+    models: list[ExtraModel] = []
     layout: str = ""
     working_size_px: int = 0
     main_view: str = "side"  # the one that plant traits come from
@@ -82,6 +84,22 @@ class Plan(BaseModel):
         if not self.settings.images:
             return []
         return list(METRIC_GROWTH_TRAITS if self.is_metric else PIXEL_GROWTH_TRAITS)
+
+    @property
+    def labels(self) -> list[str]:
+        """Those of every detector, the main one's first."""
+        return [*self.detector.labels, *counted_labels(self.models)]
+
+    def cache_kind(self, model: ExtraModel) -> str:
+        classes = model.card.label_of_class.items()
+        return f"answers_{digest(model.sha256, self.revisions['models'], *classes)}"
+
+    @property
+    def boxes_cache_kind(self) -> str:
+        detector = self.detector
+        classes = detector.card.label_of_class.items() if detector.card else ()
+        recipe = detector.sha256, detector.input_size_px, self.revisions["infer"], *classes
+        return f"boxes_{digest(*recipe)}"
 
     def task(self, stage: str, shard: int | str = 0) -> Task:
         return next(t for t in self.tasks if (t.stage, t.shard) == (stage, int(shard)))

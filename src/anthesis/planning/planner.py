@@ -16,6 +16,7 @@ from anthesis.layouts.scan import source_path
 from anthesis.planning import archive, guards
 from anthesis.planning.cameras import unused_camera_settings, with_camera_settings
 from anthesis.planning.detector import describe_boxes, describe_model
+from anthesis.planning.extra_models import describe_models, fit_to_experiment
 from anthesis.planning.plan import Detector, Plan, Stage, Task, read_previous_plan
 from anthesis.planning.revisions import revisions
 from anthesis.planning.shards import Machine, with_shards
@@ -57,6 +58,7 @@ def make_plan(
         settings=settings,
         is_demo=is_demo,
         detector=detector,
+        models=describe_models(settings, previous, runs_here=not machine.is_cluster),
         layout=experiment.export.layout,
         working_size_px=max(settings.store.working_size_px, detector.input_size_px),
         revisions=revisions(),
@@ -84,8 +86,9 @@ def make_plan(
     images = with_camera_settings(images, settings)
     _describe_images(plan, images)
     plan.notices += notices(images, experiment, settings) + unused_camera_settings(images, settings)
+    fit_to_experiment(plan, images)
     images = with_shards(images, plan, machine, previous)
-    tables = _tables_for_jobs(images, watering, experiment, settings, detector)
+    tables = _tables_for_jobs(images, watering, experiment, plan)
     plan.tasks = plan_tasks(plan, tables, previous)
     return Planned(plan, tables, watering, amendments, replaces_demo)
 
@@ -159,12 +162,12 @@ def _tables_for_jobs(
     images: pl.DataFrame,
     watering: pl.DataFrame,
     experiment: Experiment,
-    settings: Settings,
-    detector: Detector,
+    plan: Plan,
 ) -> dict[str, pl.DataFrame]:
-    corrections = NO_CORRECTIONS
+    settings, corrections = plan.settings, NO_CORRECTIONS
     if settings.corrections:
-        corrections = read_corrections(settings.corrections, images, event_names(detector.labels))
+        events = event_names(plan.labels, plan.models)
+        corrections = read_corrections(settings.corrections, images, events)
     boxes = BOXES_SCHEMA.to_frame() if experiment.boxes is None else experiment.boxes
     return {
         "images": with_exclusions(images, corrections),

@@ -17,6 +17,8 @@ _ENTRY_MODULES = {
     "ingest": ["store.decode"],
     "infer": ["inference.detector"],
     "measure": ["traits.masks", "traits.measure", "traits.quality"],
+    "models": ["inference.raw_answer"],
+    "segments": ["traits.segments"],
     "volume": ["traits.volume"],
 }
 # These hold no method, or only values that are part of the cache's keys themselves.

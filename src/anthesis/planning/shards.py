@@ -41,6 +41,7 @@ def with_shards(
 
 def _has_little_to_do(images: pl.DataFrame, plan: Plan, previous: Plan) -> bool:
     has_finished = previous.output(previous.task("publish")).exists()
-    is_same_method = (previous.detector, previous.revisions) == (plan.detector, plan.revisions)
+    parts = ("detector", "models", "revisions")
+    is_same_method = all(getattr(previous, part) == getattr(plan, part) for part in parts)
     has_new_images = images["is_pending"].any() and not plan.settings.rerun
     return has_finished and is_same_method and not has_new_images

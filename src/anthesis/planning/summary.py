@@ -41,7 +41,10 @@ def say(text: str) -> None:
 
 def pending_line(plan: Plan) -> str:
     work = [f"{counted(plan.new_images('ingest'), 'image')} pending"]
-    if (to_detect := plan.new_images("infer")) > plan.new_images("ingest"):
+    to_detect = plan.new_images("infer")
+    if plan.models and to_detect:
+        work.append(f"up to {counted(to_detect, 'run')} of a model on an image")
+    elif to_detect > plan.new_images("ingest"):
         work.append(f"up to {to_detect:,} to detect again")
     return f"anthesis: {counted(plan.n_images, 'image')} seen ({plan.layout}), {', '.join(work)}."
 
@@ -56,7 +59,8 @@ def show_progress(plan: Plan) -> None:
         for stage, total in (totals | {"aggregate": plan.n_plants}).items():
             own = [tally for tally in tallies if tally.stage == stage]
             unit = "images" if stage in totals else "plants"
-            if shown[stage] < (done := sum(getattr(tally, unit) for tally in own)) < total:
+            done = sum(t.images_and_answers if stage in totals else t.plants for t in own)
+            if shown[stage] < done < total:
                 shown[stage] = done
                 # Jobs beyond the cores wait their turn, so it is the clock that counts.
                 elapsed_s = time.time() - min(tally.started_s for tally in own)
@@ -74,10 +78,12 @@ def finish(plan: Plan, started: datetime, planning_s: float) -> None:
         news = news.model_copy(update={"new_images": 0, "newly_flowered": []})
     record = _record(plan, tallies, news, started, planning_s)
     lines = _success_lines(plan, news, record) if news else _failure_lines(plan, tallies)
+    lines += [f"Warning: {warning}" for warning in record["warnings"]]
+    has_failed = news is None or any(t.warning for t in tallies if t.stage == "publish")
     try:
         write_whole(plan.store.results / "run.json", json.dumps(record, indent=2).encode())
         if plan.store.report.is_dir():
-            note_latest_run(plan.store.report, plan.run, started, has_failed=news is None)
+            note_latest_run(plan.store.report, plan.run, started, has_failed)
     except OSError as error:
         lines.append(f"run.json could not be written: {error.strerror}.")
     say("\n".join(["", *(f"Note: {notice}" for notice in plan.notices), *lines]))
@@ -109,6 +115,10 @@ def _record(
         "images_decoded": images["ingest"],
         "images_detected": images["infer"],
         "images_measured": images["measure"],
+        "images_by_model": {
+            model.name: sum(tally.images_by_model.get(model.name, 0) for tally in tallies)
+            for model in plan.models
+        },
         "plants_aggregated": sum(tally.plants for tally in tallies),
         "jobs": len(tallies),
         "seconds": {name: round(s, 2) for name, s in seconds.items()},
@@ -117,10 +127,12 @@ def _record(
         "devices": sorted({tally.device for tally in tallies if tally.device}),
         "news": news and news.model_dump(),
         "notices": plan.notices,
+        "warnings": sorted({tally.warning for tally in tallies if tally.warning}),
         "simulated": plan.is_demo,
         "layout": plan.layout,
         "model_sha256": plan.detector.sha256,
         "threshold": plan.detector.threshold,
+        "models": [model.provenance() for model in plan.models],
         "format_version": FORMAT_VERSION,
         "versions": versions(),
         "settings": plan.settings.model_dump(mode="json"),
@@ -130,7 +142,8 @@ def _record(
 def _success_lines(plan: Plan, news: News, record: dict[str, Any]) -> list[str]:
     label, names = plan.detector.labels[0], news.newly_flowered
     new = f"{counted(news.new_images, 'image')}"
-    new += f" ({record['images_decoded']:,} decoded, {record['images_detected']:,} detected)"
+    new += f" ({record['images_decoded']:,} decoded, {record['images_detected']:,} detected"
+    new += "".join(f", {n:,} by {name}" for name, n in record["images_by_model"].items()) + ")"
     if names:
         more = ", ..." if len(names) > _NAMES_SHOWN else ""
         new += f"; first {label} on {counted(len(names), 'plant')}"

@@ -35,10 +35,9 @@ def plan_tasks(plan: Plan, tables: Mapping[str, pl.DataFrame], previous: Plan | 
             inputs = [package, frame_digest(own.select(*SOURCE, "status"))]
             is_due = bool(rerun or own["is_pending"].any())
             needs += tasks.add("ingest", shard, own, recipe, inputs, [], is_due)
-        if detector.sha256:
-            recipe = digest(revisions["infer"], detector.sha256, detector.input_size_px)
-            needs += tasks.add("infer", shard, own, recipe, [], needs)
-        recipe = digest(revisions["measure"], detector, settings.cameras.masks)
+        if detector.sha256 or plan.models:
+            needs += tasks.add_inference(shard, own, needs)
+        recipe = digest(revisions["measure"], detector, plan.models, settings.cameras.masks)
         inputs = [package, frame_digest(own.select("path", "view", "mask_rule"))]
         inputs.append(frame_digest(tables["boxes"].filter(shard=shard)))
         tasks.add("measure", shard, own, recipe, inputs, needs)
@@ -99,10 +98,27 @@ class _Tasks:
         )
         return [(stage, shard)]
 
+    def add_inference(self, shard: int, images: pl.DataFrame, needs: Needs) -> Needs:
+        """Its recipe has a part for each model, since each has a cache of its own."""
+        plan, detector = self._plan, self._plan.detector
+        parts = {
+            digest(plan.cache_kind(m), m.views): images.filter(m.runs_on()) for m in plan.models
+        }
+        if detector.sha256:
+            parts[plan.boxes_cache_kind] = images
+        names = [*detector.labels, *(model.name for model in plan.models)]
+        added = self.add("infer", shard, images, " ".join(parts), names, needs)
+        if (task := self.planned["infer", shard]).run == plan.run:
+            task.n_new_images = sum(
+                int(own["is_pending"].sum()) if self._has_caught_up("infer", part) else own.height
+                for part, own in parts.items()
+            )
+        return added
+
     def _has_caught_up(self, stage: Stage, recipe: str) -> bool:
         """Whether the last run left this stage's cache full, so that only new images cost time."""
         earlier = [task for task in self._earlier.values() if task.stage == stage]
-        done = (task.recipe == recipe and self._plan.output(task).exists() for task in earlier)
+        done = (recipe in task.recipe and self._plan.output(task).exists() for task in earlier)
         return bool(earlier) and all(done)
 
     def _is_intact(self, task: Task) -> bool:

@@ -42,10 +42,14 @@ def _weak_first_sightings(tables: Mapping[str, pl.DataFrame], label: str) -> pl.
     overruled = tables["corrections"].filter(action="set", event=event)
     firsts = tables["events"].filter(event=event).join(overruled, on="plant_id", how="anti")
     sighted = pl.col(f"{label}_n_views")
-    days = tables["trajectories"].select(
-        *("plant_id", "day", "n_views", sighted),
-        next_day=pl.col("day").shift(-1).over("plant_id", order_by="day"),
-        next_sighted=sighted.shift(-1).over("plant_id", order_by="day"),
+    days = (
+        tables["trajectories"]
+        .filter(sighted.is_not_null())
+        .select(
+            *("plant_id", "day", "n_views", sighted),
+            next_day=pl.col("day").shift(-1).over("plant_id", order_by="day"),
+            next_sighted=sighted.shift(-1).over("plant_id", order_by="day"),
+        )
     )
     scores = tables["detections"].filter(label=label).group_by("plant_id", "day")
     firsts = days.join(firsts, on=["plant_id", "day"], how="semi").join(
@@ -68,7 +72,9 @@ def _weak_first_sightings(tables: Mapping[str, pl.DataFrame], label: str) -> pl.
 
 def _unequal_counts(views: pl.DataFrame, label: str) -> pl.DataFrame:
     count = pl.col(f"{label}_count")
-    sides = views.filter(view="side").select("plant_id", "day", "snapshot", count, name=VIEW_NAME)
+    sides = views.filter(count.is_not_null(), view="side").select(
+        "plant_id", "day", "snapshot", count, name=VIEW_NAME
+    )
     sides = sides.sort(count, "name")
     visits = sides.group_by("plant_id", "day", "snapshot").agg(
         low=count.first(),

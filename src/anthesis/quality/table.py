@@ -11,8 +11,10 @@ from anthesis.quality.sightings import detector_flags, sighting_flags
 from anthesis.quality.sizes import size_flags, zoom_flags
 
 
-def quality_table(tables: Mapping[str, pl.DataFrame], labels: Sequence[str]) -> pl.DataFrame:
-    """Worst first, and within a flag the latest day first."""
+def quality_table(
+    tables: Mapping[str, pl.DataFrame], labels: Sequence[str], further_labels: Sequence[str] = ()
+) -> pl.DataFrame:
+    """Worst first, and within a flag the latest day first. `labels` are the main detector's."""
     images, views = tables["images"], tables["views"]
     bad_frames = pl.concat(frame_flags(views))
     # A bad frame spoils its mask, and would be flagged again for that.
@@ -24,8 +26,8 @@ def quality_table(tables: Mapping[str, pl.DataFrame], labels: Sequence[str]) -> 
         *coverage_flags(images),
         *size_flags(sound, tables["trajectories"]),
         zoom_flags(tables["cameras"]),
-        *(rows for label in labels for rows in sighting_flags(tables, label)),
-        detector_flags(views, tables["detections"]),
+        *(rows for label in (*labels, *further_labels) for rows in sighting_flags(tables, label)),
+        detector_flags(views, tables["detections"].filter(pl.col("label").is_in(labels))),
     ]
     rank = pl.col("flag").cast(pl.Enum(list(FLAGS)))
     return pl.concat(flags).sort(rank, -pl.col("day"), "plant_id", "reason", "image_id")

@@ -11,7 +11,7 @@ _MOST_ENTRIES_PER_FLAG = 200  # the rest are in the table
 
 
 def front_data(tables: Tables, growth: pl.DataFrame, run: Run) -> dict[str, object]:
-    """`growth` has plant_id, day and the growth traits, null where a value is not to be used."""
+    """`growth` has plant_id, day and the daily traits, null where a value is not to be used."""
     quality, images = tables["quality"], tables["images"]
     flags = quality.group_by("plant_id").agg(
         n_flags=pl.len(), flagged_days=pl.col("day").drop_nulls().unique().sort()
@@ -26,6 +26,7 @@ def front_data(tables: Tables, growth: pl.DataFrame, run: Run) -> dict[str, obje
         pl.col("severity").first(), n_entries=pl.col("plant_id").n_unique()
     )
     return shared_data(tables, run) | {
+        "growthTraits": list(run.growth_traits),
         "run": run.name,
         "started": run.started.isoformat(timespec="minutes"),
         "newImages": run.new_images,
@@ -45,13 +46,13 @@ def _days(tables: Tables, growth: pl.DataFrame, run: Run) -> pl.DataFrame:
     key = ["plant_id", "day"]
     days = colour_images(tables["images"]).group_by(key).agg(excluded=is_excluded().any())
     analysed = tables["trajectories"].select(*key, "n_views", count=f"{run.label}_count")
-    for part in (analysed, growth.select(*key, *run.growth_traits)):
+    for part in (analysed, growth.select(*key, *run.daily_traits)):
         days = days.join(part, on=key, how="left")
     return (
         days.sort(key)
         .group_by("plant_id")
         .agg(
-            *(pl.col(trait).round_sig_figs(4) for trait in run.growth_traits),
+            *(pl.col(trait).round_sig_figs(4) for trait in run.daily_traits),
             days="day",
             views=pl.col("n_views").fill_null(0),
             counts="count",

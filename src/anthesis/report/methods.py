@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from anthesis.inference.card import NOUNS
 from anthesis.layouts.notices import counted
 from anthesis.quality.coverage import is_excluded
 from anthesis.report.run import Run, Tables
+from anthesis.timeline.catalogue import counted_labels
+from anthesis.timeline.extra_model import ExtraModel
 
 _LIBRARIES = {
     "python": "Python",
@@ -17,7 +20,7 @@ _LIBRARIES = {
     "scipy": "SciPy",
     "polars": "Polars",
 }
-_MASK_METHODS = {"auto": "colour and shape", "otsu": "Otsu's threshold"}
+_MASK_METHODS = {"auto": "colour and shape", "otsu": "Otsu's threshold", "model": "a segmenter"}
 _CAMERA_SOURCES = {
     "given": "measured beforehand",
     "boxes": "self-calibrated from the boxes",
@@ -28,7 +31,7 @@ _CAMERA_SOURCES = {
 def methods_paragraph(tables: Tables, run: Run) -> str:
     if tables["views"].is_empty():
         return "No image was analysed."
-    parts = (_material, _detection, _counting, _growth, _genetics, _corrections)
+    parts = (_material, _detection, _counting, _growth, _further_models, _genetics, _corrections)
     return " ".join(sentence for part in parts for sentence in part(tables, run))
 
 
@@ -47,7 +50,7 @@ def _material(tables: Tables, run: Run) -> Iterator[str]:
 
 
 def _libraries(run: Run) -> str:
-    is_used = {"onnxruntime": run.model_sha256 is not None, "opencv": run.has_pixels}
+    is_used = {"onnxruntime": bool(run.model_sha256 or run.models), "opencv": run.has_pixels}
     found = {
         title: next((v for name, v in run.versions.items() if name.startswith(package)), None)
         for package, title in _LIBRARIES.items()
@@ -57,7 +60,7 @@ def _libraries(run: Run) -> str:
 
 
 def _detection(tables: Tables, run: Run) -> Iterator[str]:
-    classes = f"the class{'es' if len(run.labels) > 1 else ''} {_listed(run.labels)}"
+    classes = _classes([name for name in run.labels if name not in counted_labels(run.models)])
     if run.model_sha256:
         model = "the anthesis starter model" if run.is_starter_model else "a custom model"
         yield (
@@ -124,6 +127,40 @@ def _growth(tables: Tables, run: Run) -> Iterator[str]:
         yield "Growth parameters come from the better of a logistic and a Gompertz fit."
 
 
+def _further_models(tables: Tables, run: Run) -> Iterator[str]:
+    for model in run.models:
+        column = model.leading_columns[0]
+        if n_images := tables["views"][column].count():
+            yield (
+                f"A {NOUNS[model.kind]} ({model.name}; SHA-256 {model.sha256[:12]}) was run on "
+                f"{counted(n_images, 'image')}{_use_of(model)}."
+            )
+    if any(model.onset_labels for model in run.models):
+        yield (
+            "The first day of a class or symptom was dated to the start of the first run of "
+            "consecutive imaging days that held at least two sightings (or one for every three "
+            "views), and areas under progress curves were summed by trapezoids."
+        )
+
+
+def _use_of(model: ExtraModel) -> str:
+    labels, least = list(model.labels.values()), f"at least {model.threshold or 0:g}"
+    if model.kind == "detect":
+        return f", and boxes of {_classes(labels)} that scored {least} were counted likewise"
+    if model.kind == "regress":
+        return f" to estimate {_listed(labels)}, averaged over each day's views"
+    if model.kind == "classify":
+        sighting = f"a score of {least}" if model.threshold else "a view's highest score"
+        return f"; scores were averaged over each day's views, and {sighting} was a sighting"
+    if not labels:
+        return " to find the plant"
+    whole = "all pixels that it labelled" if model.finds_whole_plant else "the plant's mask"
+    return (
+        f"; severity is the share of {_listed(labels)} in {whole}, averaged over each day's "
+        f"views, and a view with {least}% was a sighting"
+    )
+
+
 def _genetics(tables: Tables, run: Run) -> Iterator[str]:
     fits = tables["heritability"].drop_nulls("h2_plant")
     if fits.is_empty():
@@ -153,6 +190,10 @@ def _corrections(tables: Tables, run: Run) -> Iterator[str]:
     ]
     if done:
         yield f"Through a sheet of corrections, {_listed(done)}."
+
+
+def _classes(labels: Sequence[str]) -> str:
+    return f"the class{'es' if len(labels) > 1 else ''} {_listed(labels)}"
 
 
 def _listed(words: Sequence[str], conjunction: str = "and") -> str:

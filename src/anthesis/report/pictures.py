@@ -21,7 +21,7 @@ Tile = tuple[int, int, int, int]  # x, y, width, height
 
 def contact_sheet(pictures: Sequence[Array]) -> tuple[bytes, tuple[int, int], list[Tile]]:
     """The JPEG, its width and height, and where each RGB picture lies in it."""
-    small = [_shrunk(picture) for picture in pictures]
+    small = [shrunk(picture) for picture in pictures]
     cell_height, cell_width = (
         math.ceil(max(picture.shape[axis] for picture in small) / _BLOCK_PX) * _BLOCK_PX
         for axis in (0, 1)
@@ -42,7 +42,7 @@ def contact_sheet(pictures: Sequence[Array]) -> tuple[bytes, tuple[int, int], li
 
 def outline(mask: Array) -> str:
     """An SVG path through the mask's edge pixels, in the pixels of its picture's tile."""
-    plant = (_shrunk(mask) >= HALF_COVERED).view(np.uint8)
+    plant = (shrunk(mask) >= HALF_COVERED).view(np.uint8)
     if not plant.any():
         return ""
     rows, columns = bounds(plant)
@@ -61,7 +61,7 @@ def outline(mask: Array) -> str:
     return "".join(pieces).replace(" -", "-")
 
 
-def _shrunk(picture: Array) -> Array:
+def shrunk(picture: Array) -> Array:
     """By a whole factor, which is ten times faster than by any other."""
     factor = math.ceil(max(picture.shape[:2]) / TILE_PX)
     if factor == 1:

@@ -8,6 +8,7 @@ from anthesis.quality.catalogue import FLAGS
 from anthesis.quality.coverage import colour_images, is_excluded
 from anthesis.quality.wording import VIEW_NAME
 from anthesis.report.encoding import columns_json, grouped_json
+from anthesis.report.layers import panels, shown_columns
 from anthesis.report.run import Run, Tables
 from anthesis.report.site import pictures_folder, plant_page
 from anthesis.tables.boxes_table import CORNERS
@@ -45,13 +46,14 @@ def shared_data(tables: Tables, run: Run) -> dict[str, object]:
     return {
         "labels": list(run.labels),
         "dayMeaning": run.day_meaning,
-        "growthUnits": {trait: unit_of[trait] for trait in run.growth_traits},
+        "dailyUnits": {trait: unit_of[trait] for trait in run.daily_traits},
         "flagTitles": {name: flag.title for name, flag in FLAGS.items()},
     }
 
 
 def plant_data(tables: Tables, run: Run) -> Iterator[tuple[str, dict[str, object]]]:
     plants, shared = shown_plants(tables, run).to_dicts(), shared_data(tables, run)
+    shared["panels"] = panels(run.models)
     pages = [None, *(plant["page"] for plant in plants), None]
     parts = _parts(tables, run)
     empty = {name: columns_json(part.clear().drop("plant_id")) for name, part in parts.items()}
@@ -70,8 +72,13 @@ def plant_data(tables: Tables, run: Run) -> Iterator[tuple[str, dict[str, object
 
 
 def _parts(tables: Tables, run: Run) -> dict[str, pl.DataFrame]:
+    answers = shown_columns(run.models)
     views = tables["views"].select(
-        "image_id", *_PLANT_BOX, pl.col("frame_brightness").round(2), count=f"{run.label}_count"
+        "image_id",
+        *_PLANT_BOX,
+        *answers,
+        pl.col("frame_brightness").round(2),
+        count=f"{run.label}_count",
     )
     images = (
         colour_images(tables["images"])
@@ -79,7 +86,7 @@ def _parts(tables: Tables, run: Run) -> dict[str, pl.DataFrame]:
         .sort("plant_id", "day", "timestamp", "view", "angle", "path")
         .select(
             *("plant_id", "image_id", "path", "day", "view", "angle", "width", "height"),
-            *("status", "reason", "count", "frame_brightness", *_PLANT_BOX),
+            *("status", "reason", "count", "frame_brightness", *_PLANT_BOX, *answers),
             name=VIEW_NAME,
             time=pl.col("timestamp").dt.strftime("%Y-%m-%d %H:%M"),
             excluded=is_excluded(),
@@ -97,9 +104,9 @@ def _parts(tables: Tables, run: Run) -> dict[str, pl.DataFrame]:
             pl.col("score").round(2),
             pl.col("label").cast(pl.Enum(run.labels)).to_physical(),
         ),
-        "days": tables["trajectories"].select("plant_id", "day", "scale_epoch", *counts),
+        "days": tables["trajectories"].select("plant_id", "day", "scale_epoch", *counts, *answers),
         "curves": tables["curves"]
-        .filter(pl.col("trait").is_in(run.growth_traits))
+        .filter(pl.col("trait").is_in(run.daily_traits))
         .select("plant_id", "trait", "day", "value", "smooth", "is_outlier"),
         "organs": tables["organs"]
         .filter(label=run.label)

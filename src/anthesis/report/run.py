@@ -6,6 +6,8 @@ from datetime import datetime
 
 import polars as pl
 
+from anthesis.timeline.extra_model import ExtraModel
+
 Tables = Mapping[str, pl.DataFrame]
 
 
@@ -13,11 +15,12 @@ Tables = Mapping[str, pl.DataFrame]
 class Run:
     name: str
     started: datetime
-    labels: Sequence[str]
+    labels: Sequence[str]  # of every detector
     day_meaning: str
     is_demo: bool = False
     has_pixels: bool = False
     growth_traits: Sequence[str] = ()
+    models: Sequence[ExtraModel] = ()
     threshold: float = 0
     model_sha256: str | None = None  # none when the boxes came from a table
     is_starter_model: bool = False
@@ -29,6 +32,10 @@ class Run:
     new_images: int = 0
     new_flags: int = 0
     newly_flowered: Sequence[str] = ()
+
+    @property
+    def daily_traits(self) -> list[str]:
+        return [*self.growth_traits, *(trait for model in self.models for trait in model.traits)]
 
     @property
     def label(self) -> str:

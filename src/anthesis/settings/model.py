@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 from anthesis.errors import suggest
 from anthesis.limits import WORKING_SIZE_PX
 from anthesis.settings.cameras import CameraSettings
+from anthesis.settings.models import ModelEntries
 from anthesis.settings.section import AnyCase, Location, Section
 from anthesis.settings.targets import RootSettings, TrainingSettings
 
@@ -25,7 +26,7 @@ class DetectSettings(Section):
 
 class StoreSettings(Section):
     working_size_px: int = Field(WORKING_SIZE_PX, ge=64, le=8192)
-    """The longest side of an image's working copy. A model with a larger input raises it."""
+    """The longest side of an image's working copy. A `model` with a larger input raises it."""
 
 
 class Settings(Section):
@@ -42,6 +43,9 @@ class Settings(Section):
     """A table of path, plant, time and view, for an export whose names do not say them."""
     model: Location | None = None
     """The detector's ONNX file. Unset: the starter flower model."""
+    models: ModelEntries = []
+    """Further detectors, classifiers, regressors or segmenters to run. Paths, or entries such as
+    [{path: lesions.onnx, name: rust, views: [top, 90], threshold: 0.5, plant_mask: true}]."""
     detections: Location | None = None
     """A table of boxes made elsewhere, used in place of a model. Works without `images`."""
     device: Annotated[Literal["auto", "cpu", "cuda"], AnyCase] = "auto"

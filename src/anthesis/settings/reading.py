@@ -55,10 +55,14 @@ def _describe(section: type[BaseModel], chosen: Mapping[str, Any]) -> Iterator[s
 
 def _without_blanks(config: Mapping[str, Any]) -> dict[str, Any]:
     """A key left empty means its default."""
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(cleaned, value))
+        return _without_blanks(value) if isinstance(value, Mapping) else value
+
     return {
-        key: _without_blanks(value) if isinstance(value, Mapping) else value
-        for key, value in config.items()
-        if value not in (None, "", "null", "~")
+        key: cleaned(value) for key, value in config.items() if value not in (None, "", "null", "~")
     }
 
 
@@ -72,11 +76,14 @@ def _keys(section: type[BaseModel]) -> Iterator[str]:
 
 def _explain(problem: ErrorDetails) -> str:
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "missing":
+        return f"The setting `{key}` is missing from {problem['input']!r}. Add it."
     if problem["type"] != "extra_forbidden":
         wanted = problem["msg"].removeprefix("Value error, ").removesuffix(".")
         ending = "" if wanted.endswith("?") else "."
         return f"The setting `{key}` cannot be {problem['input']!r}. {wanted}{ending}"
-    known = list(_keys(Settings))
+    # A stray `threshold` is far likelier to be the detector's than that of one of the `models`.
+    known = [k for k in _keys(Settings) if key.startswith("models.") or not k.startswith("models.")]
     hint = suggest(key, known, cutoff=0.55) or f" The settings are: {', '.join(known)}."
     if nested := re.search(r"`(\w+)\.(\w+)`\?", hint):
         hint += f" On the command line, write '{nested[1]}={{{nested[2]}: ...}}'."

@@ -1,7 +1,7 @@
 """Plants that grow, branch, flower and yellow. The same plant and day give the same shape."""
 
 import colorsys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,6 +51,8 @@ PETAL_COLOURS = {
     "white": (232, 228, 222),
 }
 _DYING_LEAF_COLOURS = np.array([(205, 180, 45), (215, 150, 50), (150, 105, 55), (170, 175, 60)])
+_LESION_COLOUR = (165, 70, 25)
+_LESION_SHARE_PER_DAY = 0.04  # of the leaves' facets
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Plant:
     accent: Array
     yellowing: float  # the share of leaves, from the bottom, that die
     flowers: tuple[Flower, ...]
+    first_lesion_day: int | None = None
 
     def stature(self, day: int) -> float:
         """Height as a share of the final height."""
@@ -94,7 +97,7 @@ class Plant:
         girth_mm = rng.uniform(4, 7.5) * (0.4 + 0.6 * self.stature(day))
         meshes = [
             tube(stem, np.linspace(girth_mm, girth_mm * 0.4, len(stem)), self.green * 1.2),
-            self._leaves(stem, day, rng),
+            self._with_lesions(self._leaves(stem, day, rng), day),
         ]
         for number, flower in enumerate(self.flowers):
             if day >= flower.opening_day - 8:
@@ -130,6 +133,14 @@ class Plant:
             tip_colour=healthy + change * dying[:, None] ** 0.5,
             midrib=True,
         ).mottled(rng, 0.03)
+
+    def _with_lesions(self, leaves: Mesh, day: int) -> Mesh:
+        """Spots that stay where they are, and become more each day."""
+        if self.first_lesion_day is None:
+            return leaves
+        share = _LESION_SHARE_PER_DAY * (day - self.first_lesion_day + 1)
+        is_spot = np.random.default_rng([self.seed, 1 << 20]).random(len(leaves.colours)) < share
+        return replace(leaves, colours=np.where(is_spot[:, None], _LESION_COLOUR, leaves.colours))
 
     def _shoot(self, number: int, stem_mm: Array, girth_mm: float, day: int) -> list[Mesh]:
         """A flower with the branch that carries it."""

@@ -23,7 +23,9 @@ def run(job: Job) -> Output:
     cv2.setNumThreads(1)
     plan = job.plan
     calibration = Calibration.model_validate_json(read_note(job.inputs("calibrate")[0]))
-    method = Method(plan.detector.labels, calibration, plan.main_view, plan.growth_traits)
+    method = Method(
+        plan.detector.labels, calibration, plan.main_view, plan.growth_traits, plan.models
+    )
     planned = job.planned("images")
     views, boxes = analysed_views(job, planned)
     boxes = boxes.join(views.select("image_id", "plant_id"), on="image_id", maintain_order="left")

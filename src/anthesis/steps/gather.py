@@ -12,7 +12,7 @@ from anthesis.steps.job import Job, Output
 from anthesis.store.bundle import read_note, read_tables
 from anthesis.tables.column import schema_of
 from anthesis.tables.frames import conform
-from anthesis.timeline.catalogue import plant_tables
+from anthesis.timeline.catalogue import counted_labels, plant_tables
 
 _INDEX = ["image_id", "plant_id", "day", "snapshot", "view", "angle", "width", "height"]
 _PLACES = ["copy_width", "copy_height", "array", "slot", "mask_array", "mask_slot"]
@@ -20,7 +20,7 @@ _PLACES = ["copy_width", "copy_height", "array", "slot", "mask_array", "mask_slo
 
 def run(job: Job) -> Output:
     plan = job.plan
-    declared = all_tables(plan.detector.labels, plan.growth_traits)
+    declared = all_tables(plan.labels, plan.growth_traits, plan.models)
     schemas = {name: schema_of(columns) for name, columns in declared.items()}
     measured = job.read("measure", "measured").select(
         "image_id", "width", "height", "problem", *_PLACES
@@ -34,7 +34,7 @@ def run(job: Job) -> Output:
     )
     tables["phenotypes"] = _for_every_plant(tables, job.planned("sheet", whole=True))
     tables |= genotype_values(tables, plan)
-    tables["quality"] = quality_table(tables, plan.detector.labels)
+    tables["quality"] = quality_table(tables, plan.detector.labels, counted_labels(plan.models))
     tables["dictionary"] = dictionary_table(tables, declared)
     index = images.drop_nulls("array").select(*_INDEX, "status", *_PLACES)
     return Output({**tables, "index": index})
@@ -55,12 +55,13 @@ def _with_outcomes(planned: pl.DataFrame, measured: pl.DataFrame) -> pl.DataFram
 
 def _stack_shards(job: Job) -> dict[str, pl.DataFrame]:
     """Each plant's rows are in order already."""
+    plan = job.plan
     shards = [read_tables(path) for path in job.inputs("aggregate")]
     return {
         name: pl.concat(
             [schema_of(columns).to_frame(), *(shard[name] for shard in shards if name in shard)]
         ).sort("plant_id", maintain_order=True)
-        for name, columns in plant_tables(job.plan.detector.labels, job.plan.growth_traits).items()
+        for name, columns in plant_tables(plan.labels, plan.growth_traits, plan.models).items()
     }
 
 

@@ -8,7 +8,7 @@ from anthesis.dictionary import DESIGN
 from anthesis.genetics.analysis import analyse
 from anthesis.planning.plan import Plan
 from anthesis.tables.column import for_labels
-from anthesis.timeline.catalogue import BY_THE_PAPER, COVERAGE, plant_tables
+from anthesis.timeline.catalogue import BY_THE_PAPER, COVERAGE, plant_tables, predicted_traits
 
 _BOUNDS = ("after_day", "day", "status")
 
@@ -43,19 +43,25 @@ def plant_days(tables: Mapping[str, pl.DataFrame], plan: Plan) -> pl.DataFrame:
     is_one_scale = pl.col("scale_epoch").drop_nulls().n_unique().over("day") <= 1
     days = days.with_columns(
         pl.when(
-            ~pl.col("outliers").list.contains(name).fill_null(False),
+            _is_sound(name),
             ~pl.col("plant_cut_at_top"),
             is_one_scale | plan.is_metric,
         ).then(name)
         for name in plan.growth_traits
     )
+    days = days.with_columns(pl.when(_is_sound(n)).then(n) for n in predicted_traits(plan.models))
     plants = _analysed_plants(tables)
     design = plants.select("plant_id", *(c.name for c in DESIGN if c.name in plants.columns))
     return design.join(days.drop("outliers", "scale_epoch", "plant_cut_at_top"), on="plant_id")
 
 
+def _is_sound(trait: str) -> pl.Expr:
+    return ~pl.col("outliers").list.contains(trait).fill_null(False)
+
+
 def _daily_traits(plan: Plan) -> list[str]:
-    return [*(f"{label}_count" for label in plan.detector.labels), *plan.growth_traits]
+    counts = (f"{label}_count" for label in plan.detector.labels)
+    return [*counts, *plan.growth_traits, *(name for m in plan.models for name in m.traits)]
 
 
 def _analysed_plants(tables: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
@@ -70,7 +76,7 @@ def _with_text_design(plants: pl.DataFrame) -> pl.DataFrame:
 def _plant_traits(
     plants: pl.DataFrame, tables: Mapping[str, pl.DataFrame], plan: Plan
 ) -> list[str]:
-    labels = plan.detector.labels
+    labels = plan.labels
     # The paper's rules are there for comparison. They carry no censoring, so they are not fitted.
     left_out = {column.name for column in for_labels((*BY_THE_PAPER, *COVERAGE), labels)}
     # A duration is known first for the plants that finish first, which would bias it.
@@ -79,7 +85,7 @@ def _plant_traits(
     is_one_scale = tables["trajectories"]["scale_epoch"].drop_nulls().n_unique() <= 1
     return [
         column.name
-        for column in plant_tables(labels, plan.growth_traits)["phenotypes"]
+        for column in plant_tables(labels, plan.growth_traits, plan.models)["phenotypes"]
         if column.kind in (int, float)
         and column.name not in left_out
         and not column.name.endswith("_after_day")

@@ -3,7 +3,6 @@
 import contextlib
 import importlib
 import logging
-import resource
 import secrets
 import sys
 import time
@@ -15,6 +14,7 @@ import polars as pl
 
 from anthesis.errors import UserError, explain_os_error
 from anthesis.files import write_whole
+from anthesis.memory import peak_memory_mb
 from anthesis.planning.plan import Stage, read_plan
 from anthesis.store.bundle import KEPT_TABLE, read_table, stack_tables, write_bundle
 from anthesis.store.paths import Store
@@ -64,8 +64,26 @@ class Job:
         """If one of these changes, the next run does this job again. `prune` spares them."""
         self.kept.append(stamp_all(self.store.results, kind, paths))
 
-    def count(self, images: int) -> None:
-        self.tally.images += images
+    @contextlib.contextmanager
+    def going_on_without(self, what: str) -> Iterator[None]:
+        """For work whose failure must not cost the tables. The next run tries the job again."""
+        try:
+            yield
+        except UserError:
+            raise
+        except (Exception, pl.exceptions.PanicException) as error:
+            cause = f"{error!r}. This is a fault in anthesis, and the logs have more."
+            cause = explain_os_error(error) if isinstance(error, OSError) else cause
+            self.tally.warning = f"The run went on without {what}: {cause}"
+            log.exception(self.tally.warning)
+            self.relies_on("unfinished", [self.store.report])
+
+    def count(self, images: int, model_name: str | None = None) -> None:
+        if model_name is None:
+            self.tally.images += images
+        else:
+            by_model = self.tally.images_by_model
+            by_model[model_name] = by_model.get(model_name, 0) + images
         if time.monotonic() - self._tallied > _SECONDS_BETWEEN_TALLIES:
             self.stop_if_replaced()
             self.save_tally()
@@ -80,8 +98,7 @@ class Job:
         self._tallied = time.monotonic()
         self.tally.seconds = self._tallied - self._started
         self.tally.cpu_seconds = time.process_time()
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, KiB elsewhere
-        self.tally.peak_memory_mb = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+        self.tally.peak_memory_mb = peak_memory_mb()
         write_whole(self._tally_path, self.tally.model_dump_json().encode())
 
 
@@ -96,7 +113,8 @@ def run_job(results: Path, output: Path, threads: int, log_file: Path) -> None:
             raise UserError(_REPLACED)
         made = importlib.import_module(f"anthesis.steps.{stage}").run(job)
         job.stop_if_replaced()
-        write_bundle(output, {**made.tables, KEPT_TABLE: pl.concat(job.kept)}, made.note)
+        kept = pl.concat(job.kept).unique("path", keep="last", maintain_order=True)
+        write_bundle(output, {**made.tables, KEPT_TABLE: kept}, made.note)
     except (UserError, OSError) as error:
         job.tally.error = explain_os_error(error) if isinstance(error, OSError) else str(error)
         log.error(job.tally.error)

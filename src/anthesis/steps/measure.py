@@ -1,6 +1,8 @@
 """Applies the threshold, and finds and measures the plant in each of a shard's new views."""
 
+import contextlib
 import logging
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import cv2
@@ -10,8 +12,11 @@ import polars as pl
 from anthesis.arrays import Array
 from anthesis.parallel import map_ahead
 from anthesis.settings.cameras import MaskRule
+from anthesis.steps.answers import answer_reader
 from anthesis.steps.job import Job, Output
+from anthesis.steps.model_columns import with_models
 from anthesis.store.arrays import with_checked_arrays, write_array
+from anthesis.store.bundle import DamagedError
 from anthesis.store.cache import PlantCache, Row
 from anthesis.store.decode import Frame
 from anthesis.store.frames import PIXELS_KEY, snapshots_of
@@ -23,6 +28,7 @@ from anthesis.traits.catalogue import FRAME_QUALITY, PLANT_TRAITS
 from anthesis.traits.masks import find_plant
 from anthesis.traits.measure import measure_plant
 from anthesis.traits.quality import frame_quality
+from anthesis.traits.segments import plant_of, within_region
 
 _TRAITS = schema_of((*PLANT_TRAITS, *FRAME_QUALITY))
 _MASK = {"array": pl.String(), "slot": pl.Int64()}
@@ -37,6 +43,8 @@ _MEASURED = pl.Schema(
 )
 _LOST = "its working copy is damaged, and its file has changed or left the export"
 _rule = cache(MaskRule.model_validate_json)
+
+Snapshot = list[tuple[Row, Frame]]
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +70,8 @@ def run(job: Job) -> Output:
     images = conform(images, _MEASURED).with_columns(
         pl.coalesce("problem", pl.when(is_lost).then(pl.lit(_LOST)))
     )
-    return Output({"measured": images.sort("image_id"), "boxes": boxes})
+    images, boxes = with_models(job, images, boxes)
+    return Output({"measured": images.sort("image_id"), "boxes": boxes.sort(pl.all())})
 
 
 def _images_and_boxes(job: Job) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -86,12 +95,20 @@ def _with_keys(job: Job, images: pl.DataFrame, boxes: pl.DataFrame) -> pl.DataFr
     flowers = (
         boxes.filter(label=DEFAULT_LABEL).group_by("image_id").agg(flowers=pl.concat_list(CORNERS))
     )
-    planned = job.planned("images").select("image_id", "view", "day", "mask_rule")
+    planned = job.planned("images").select("image_id", "view", "angle", "day", "mask_rule")
     images = images.join(planned, on="image_id").join(flowers, on="image_id", how="left")
     if DEFAULT_LABEL in job.plan.detector.labels:
         images = images.with_columns(pl.col("flowers").fill_null([]))
-    parts = images.select(PIXELS_KEY, "view", "mask_rule", "flowers").iter_rows()
-    keys = [digest(job.plan.revisions["measure"], *row) for row in parts]
+    revision, segmenter = pl.lit(job.plan.revisions["measure"]), pl.lit(None, pl.String)
+    for model in (model for model in job.plan.models if model.gives_plant_mask):
+        segmenter = pl.when(model.runs_on()).then(pl.lit(model.name)).otherwise(segmenter)
+        own = digest(
+            *(job.plan.revisions[r] for r in ("measure", "segments")), job.plan.cache_kind(model)
+        )
+        revision = pl.when(model.runs_on()).then(pl.lit(own)).otherwise(revision)
+    images = images.with_columns(method=revision, segmenter=segmenter)
+    parts = images.select("method", PIXELS_KEY, "view", "mask_rule", "flowers").iter_rows()
+    keys = [digest(*row) for row in parts]
     return images.with_columns(key=pl.Series(keys, dtype=pl.String)).sort("array", "slot")
 
 
@@ -103,8 +120,9 @@ def _measure_shard(job: Job, images: pl.DataFrame) -> pl.DataFrame:
         is_rerun = plant_id in job.plan.settings.rerun
         done = cached.rows.clear() if is_rerun else cached.rows
         due = rows.join(done, on=["image_id", "key"], how="anti", maintain_order="left")
+        snapshots = _with_labels(job, plant_id, snapshots_of(job.store, job.plan.export, due))
         try:
-            for snapshot in filter(None, snapshots_of(job.store, job.plan.export, due)):
+            for snapshot in filter(None, snapshots):
                 cached.add(_measure_snapshot(job, cached.path.stem, snapshot))
         finally:
             measured.append(cached.save().join(rows, on=["image_id", "key"], how="semi"))
@@ -115,7 +133,19 @@ def _measure_shard(job: Job, images: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(measured).rename({name: f"mask_{name}" for name in (*_MASK, "key", "stamp")})
 
 
-def _measure_snapshot(job: Job, folder: str, snapshot: list[tuple[Row, Frame]]) -> list[Row]:
+def _with_labels(job: Job, plant_id: str, snapshots: Iterable[Snapshot]) -> Iterator[Snapshot]:
+    """Rows whose plant a segmenter finds get its `labels`. Any whose answer is lost is left out."""
+    readers = {model.name: answer_reader(job, model, plant_id) for model in job.plan.models}
+    for snapshot in snapshots:
+        kept = []
+        for row, frame in snapshot:
+            with contextlib.suppress(DamagedError):
+                labels = readers[row["segmenter"]](row["image_id"])[1] if row["segmenter"] else None
+                kept.append((row | {"labels": labels}, frame))
+        yield kept
+
+
+def _measure_snapshot(job: Job, folder: str, snapshot: Snapshot) -> list[Row]:
     rows, masks = zip(*map_ahead(_measure, snapshot, job.threads), strict=True)
     contents = digest(*(row["image_id"] + row["key"] for row in rows))
     name = f"{folder}/day{rows[0]['day']:03}_{contents}"
@@ -130,7 +160,10 @@ def _measure(image: tuple[Row, Frame]) -> tuple[Row, Array]:
     flowers_px = None if row["flowers"] is None else np.reshape(row["flowers"], (-1, 4))
     rule = _rule(row["mask_rule"])
     try:
-        mask = find_plant(frame, row["view"], rule, flowers_px)
+        if row["labels"] is None:
+            mask = find_plant(frame, row["view"], rule, flowers_px)
+        else:
+            mask = plant_of(within_region(row["labels"], rule, row["width"], row["height"]), frame)
         traits = measure_plant(frame, mask, row["view"], rule, flowers_px)
         return row | traits | frame_quality(frame, mask), mask
     except (cv2.error, ValueError, IndexError, ArithmeticError):

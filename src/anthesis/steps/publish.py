@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -32,13 +31,14 @@ _PLANT_LEVEL = (
 )
 
 Tables = dict[str, pl.DataFrame]
+Files = Iterator[tuple[Path, bytes]]
 
 
 def run(job: Job) -> Output:
     tables = read_tables(job.inputs("gather")[0])
     news = _news(job.plan, tables)
-    files = chain(_files(job.plan, tables), report(job, tables, news))
-    job.relies_on("content", _replace_together(job, files))
+    published = _replace_together(job, _files(job.plan, tables), report(job, tables, news))
+    job.relies_on("content", published)
     return Output(note=news.model_dump_json())
 
 
@@ -49,6 +49,7 @@ def parquet_bytes(table: pl.DataFrame, plan: Plan) -> bytes:
         "simulated": plan.is_demo,
         "model_sha256": plan.detector.sha256,
         "threshold": plan.detector.threshold,
+        "models": [model.provenance() for model in plan.models],
         "day": "; ".join(DAY_BASES[basis] for basis in plan.day_bases),
         "settings": plan.settings.provenance(),
     }
@@ -59,7 +60,7 @@ def parquet_bytes(table: pl.DataFrame, plan: Plan) -> bytes:
     return content.getvalue().to_pybytes()
 
 
-def _files(plan: Plan, tables: Tables) -> Iterator[tuple[Path, bytes]]:
+def _files(plan: Plan, tables: Tables) -> Files:
     store = plan.store
     for name, table in tables.items():
         path = store.index if name == "index" else store.tables / f"{name}.parquet"
@@ -72,9 +73,12 @@ def _files(plan: Plan, tables: Tables) -> Iterator[tuple[Path, bytes]]:
             yield store.results / "gwas" / name, content
 
 
-def _replace_together(job: Job, files: Iterator[tuple[Path, bytes]]) -> list[Path]:
-    """All are written before any is renamed, so that a full disk leaves last night's whole."""
-    results, paths = job.store.results, []
+def _replace_together(job: Job, files: Files, pages: Files) -> list[Path]:
+    """All are written before any is renamed, so that a full disk leaves last night's whole.
+
+    If the report's `pages` fail, last night's stay, and the other files are still published.
+    """
+    results = job.store.results
     try:
         earlier = {results / name for name in read_table(job.store.published, "rows")["path"]}
     except DamagedError:
@@ -83,11 +87,12 @@ def _replace_together(job: Job, files: Iterator[tuple[Path, bytes]]) -> list[Pat
         for leftover in folder.glob(f".*{PARTIAL_SUFFIX}"):
             leftover.unlink(missing_ok=True)
     with contextlib.ExitStack() as renames:
-        for path, content in files:
-            paths.append(path)
-            # An unchanged file keeps its time, so a lab's rules and backups leave it alone.
-            if not path.is_file() or path.read_bytes() != content:
-                renames.enter_context(replacing(path)).write_bytes(content)
+        paths = _write_aside(files, renames)
+        shown = sorted(path for path in earlier if path.is_relative_to(job.store.report))
+        with job.going_on_without("a new report"), contextlib.ExitStack() as page_renames:
+            shown = _write_aside(pages, page_renames)
+            renames.push(page_renames.pop_all())
+        paths += shown
         job.stop_if_replaced()
         names = [str(path.relative_to(results)) for path in paths]
         listing = renames.enter_context(replacing(job.store.published))
@@ -96,6 +101,16 @@ def _replace_together(job: Job, files: Iterator[tuple[Path, bytes]]) -> list[Pat
         path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):
             os.removedirs(path.parent)
+    return paths
+
+
+def _write_aside(files: Files, renames: contextlib.ExitStack) -> list[Path]:
+    paths = []
+    for path, content in files:
+        paths.append(path)
+        # An unchanged file keeps its time, so a lab's rules and backups leave it alone.
+        if not path.is_file() or path.read_bytes() != content:
+            renames.enter_context(replacing(path)).write_bytes(content)
     return paths
 
 

@@ -1,6 +1,7 @@
 """Cheap signs that the files a finished job relies on are still as it left them."""
 
 import os
+import secrets
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -36,6 +37,7 @@ _STAMPS: dict[str, Callable[[str], str]] = {
     "array": array_stamp,
     "content": content_stamp,
     "spared": lambda path: "",  # only to be spared by `prune`
+    "unfinished": lambda path: secrets.token_hex(8),  # never as it was left
 }
 
 

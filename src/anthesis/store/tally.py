@@ -13,6 +13,7 @@ class Tally(BaseModel):
     stage: str
     shard: int
     images: int = 0  # decoded, detected or measured, by the stage
+    images_by_model: dict[str, int] = {}  # analysed by each of the `models`
     plants: int = 0  # whose own tables were worked out again
     started_s: float = Field(default_factory=time.time)
     seconds: float = 0
@@ -20,6 +21,11 @@ class Tally(BaseModel):
     peak_memory_mb: float = 0
     device: str | None = None
     error: str | None = None
+    warning: str | None = None  # of a fault that the job went on from
+
+    @property
+    def images_and_answers(self) -> int:
+        return self.images + sum(self.images_by_model.values())
 
 
 def read_tallies(store: Store, run: str) -> Iterator[Tally]:

@@ -5,6 +5,7 @@ from datetime import date
 
 from anthesis.curves import catalogue as curves
 from anthesis.tables.column import Column, for_labels
+from anthesis.timeline.extra_model import ExtraModel
 from anthesis.traits.catalogue import FRAME_QUALITY, PLANT_TRAITS
 
 PIXEL_GROWTH_TRAITS = ("plant_area_px", "plant_height_px", "plant_width_px", "hull_volume_px")
@@ -171,14 +172,27 @@ COVERAGE = (
 )
 
 
-def event_names(labels: Sequence[str]) -> list[str]:
+def counted_labels(models: Sequence[ExtraModel]) -> list[str]:
+    return [label for model in models if model.kind == "detect" for label in model.labels.values()]
+
+
+def predicted_traits(models: Sequence[ExtraModel]) -> list[str]:
+    """Regressors' values, which get curves as the plant's sizes do."""
+    return [trait for model in models if model.kind == "regress" for trait in model.traits]
+
+
+def event_names(labels: Sequence[str], models: Sequence[ExtraModel] = ()) -> list[str]:
     own = [
         f"{moment}_{label}" for moment in ("first", "peak", "end", "half_peak") for label in labels
     ]
+    own += [f"first_{label}" for model in models for label in model.onset_labels]
     return [*own, "emergence", "fastest_growth", "senescence_onset"]
 
 
-def plant_tables(labels: Sequence[str], growth_traits: Sequence[str]) -> dict[str, list[Column]]:
+def plant_tables(
+    labels: Sequence[str], growth_traits: Sequence[str], models: Sequence[ExtraModel] = ()
+) -> dict[str, list[Column]]:
+    """`labels` are those of every detector."""
     declared = {
         "detections": DETECTIONS,
         "views": VIEWS,
@@ -190,11 +204,18 @@ def plant_tables(labels: Sequence[str], growth_traits: Sequence[str]) -> dict[st
         "events": EVENTS,
     }
     tables = {name: for_labels(columns, labels) for name, columns in declared.items()}
-    return tables | {"phenotypes": _phenotype_columns(labels, growth_traits)}
+    for name in ("views", "trajectories"):
+        tables[name] += [column for model in models for column in model.columns(name)]
+    fitted = [*growth_traits, *predicted_traits(models)]
+    phenotypes = _phenotype_columns(labels, fitted, tables["trajectories"])
+    phenotypes += [column for model in models for column in model.columns("phenotypes")]
+    return tables | {"phenotypes": [*phenotypes, *COVERAGE]}
 
 
-def _phenotype_columns(labels: Sequence[str], growth_traits: Sequence[str]) -> list[Column]:
-    units = {column.name: column.unit for column in TRAJECTORIES}
+def _phenotype_columns(
+    labels: Sequence[str], growth_traits: Sequence[str], daily: Sequence[Column]
+) -> list[Column]:
+    units = {column.name: column.unit for column in daily}
     fitted = [
         column._replace(
             name=column.name.replace("{trait}", trait),
@@ -205,4 +226,4 @@ def _phenotype_columns(labels: Sequence[str], growth_traits: Sequence[str]) -> l
         for trait in (growth_traits if "{trait}" in column.name else [""])
     ]
     largest = [column for column in LARGEST if column.name.removeprefix("max_") in growth_traits]
-    return for_labels((PLANT_ID, *FLOWERING, *BY_THE_PAPER, *largest, *fitted, *COVERAGE), labels)
+    return for_labels((PLANT_ID, *FLOWERING, *BY_THE_PAPER, *largest, *fitted), labels)

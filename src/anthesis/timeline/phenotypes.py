@@ -1,6 +1,7 @@
 """One plant's days, summed up in single values."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 
 import polars as pl
 
@@ -19,9 +20,7 @@ def flowering_phenotypes(
     if first.status == "observed" and first.day is not None and end.day is not None:
         duration_days = end.day - first.day if end.day > first.day else None
     return {
-        f"first_{label}_day": first.day,
-        f"first_{label}_after_day": first.after_day,
-        f"first_{label}_status": first.status,
+        **onset_phenotypes(label, first),
         f"peak_{label}_count": peak_count,
         f"peak_{label}_day": peak_day,
         f"total_{label}_count": max(opened, peak_count) if is_tracked else None,
@@ -33,6 +32,10 @@ def flowering_phenotypes(
         f"peak_{label}_count_max_view": most_in_view,
         f"peak_{label}_day_max_view": day_of_most,
     }
+
+
+def onset_phenotypes(label: str, first: Event) -> dict[str, object]:
+    return {f"first_{label}_{part}": value for part, value in asdict(first).items()}
 
 
 def peak_event(label: str, days: pl.DataFrame, first: Event) -> Event:

@@ -12,9 +12,13 @@ VIEWPOINT = pl.concat_str("view", "angle", separator=" ", ignore_nulls=True)
 
 
 def complete_views(
-    views: pl.DataFrame, boxes: pl.DataFrame, labels: Sequence[str], calibration: Calibration
+    views: pl.DataFrame,
+    boxes: pl.DataFrame,
+    labels: Sequence[str],
+    calibration: Calibration,
+    area_labels: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """Adds the counts, `scale_epoch` and the metric traits."""
+    """Adds the counts, `scale_epoch` and the metric traits, segmenters' areas among them."""
     counts = boxes.group_by("image_id").agg(
         (pl.col("label") == label).sum().alias(f"{label}_count") for label in labels
     )
@@ -28,9 +32,19 @@ def complete_views(
         for word, factor in factors.items()
         if word in column.name
     }
+    metric |= {f"{name}_area_mm2": pl.col(f"{name}_area_px") * x * y for name in area_labels}
     return views.join(counts, on="image_id", how="left", maintain_order="left").with_columns(
         *(pl.col(f"{label}_count").fill_null(0) for label in labels), **metric
     )
+
+
+def imaged_days(views: pl.DataFrame) -> pl.DataFrame:
+    days = views.group_by("day").agg(
+        pl.col("date").min(),
+        n_views=VIEWPOINT.n_unique(),
+        n_snapshots=pl.col("snapshot").n_unique(),
+    )
+    return days.sort("day")
 
 
 def daily_counts(
@@ -38,14 +52,11 @@ def daily_counts(
 ) -> pl.DataFrame:
     """`counts` are the organs of each day and label."""
     days = views.group_by("day").agg(
-        pl.col("date").min(),
         *(pl.col(f"{label}_count").max().alias(f"{label}_count_max_view") for label in labels),
         *(
             VIEWPOINT.filter(pl.col(f"{label}_count") > 0).n_unique().alias(f"{label}_n_views")
             for label in labels
         ),
-        n_views=VIEWPOINT.n_unique(),
-        n_snapshots=pl.col("snapshot").n_unique(),
     )
     for label in labels:
         own = counts.filter(label=label).drop("label", "is_posed")
@@ -61,7 +72,7 @@ def daily_traits(views: pl.DataFrame, volumes: pl.DataFrame, main_view: str) -> 
     working_px = pl.col("height") / pl.col("copy_height")
     is_at_top = pl.col("plant_y_min_px") < pl.col("region_top_px").fill_null(0) + working_px
     sides = (
-        _comparable(views.filter(view=main_view))
+        comparable(views.filter(view=main_view))
         .group_by("day")
         .agg(
             *(getattr(pl.col(name), how)() for name, how in DAILY_TRAITS.items()),
@@ -70,7 +81,7 @@ def daily_traits(views: pl.DataFrame, volumes: pl.DataFrame, main_view: str) -> 
         )
     )
     tops = (
-        _comparable(views.filter(view="top"))
+        comparable(views.filter(view="top"))
         .group_by("day")
         .agg(
             plant_top_area_px=pl.col("plant_area_px").mean(),
@@ -94,7 +105,7 @@ def daily_traits(views: pl.DataFrame, volumes: pl.DataFrame, main_view: str) -> 
     )
 
 
-def _comparable(views: pl.DataFrame) -> pl.DataFrame:
+def comparable(views: pl.DataFrame) -> pl.DataFrame:
     """Of each day's views, those at its commonest scale that show the plant."""
     epoch, found = pl.col("scale_epoch"), pl.col("plant_found").fill_null(False)
     return views.filter(epoch == epoch.mode().max().over("day")).filter(

@@ -72,7 +72,7 @@ function showCurves(allPlants, onTrait) {
   const groupings = design.map((factor) => [[factor], capital(factor)]);
   if (design.length === 2) groupings.push([design, "Genotype and treatment"]);
   groupings.push([[], "All plants"]);
-  const traits = Object.entries(DATA.growthUnits).filter(([trait]) => plants.some((plant) => plant[trait].some(Boolean)));
+  const traits = Object.entries(DATA.dailyUnits).filter(([trait]) => plants.some((plant) => plant[trait].some(Boolean)));
   const grouping = menu("By", groupings, () => update());
   // A hundred grey lines are for looking up one genotype, not for a first glance.
   [grouping.value] = groupings.find(([[factor]]) => levelsOf(plants, factor).length <= COLOURS.length);
@@ -91,7 +91,7 @@ function showCurves(allPlants, onTrait) {
   const charts = [
     draw("cumulative", steps, () => ({ yDomain: [0, 100], yTitle: "Share of plants (%)" })),
     draw("growth", (group) => ({ points: meanCurve(group.plants, trait.value) }), () => ({
-      yTitle: trait.value === "counts" ? "Count per plant" : withUnit(traitText(trait.value), DATA.growthUnits[trait.value]),
+      yTitle: trait.value === "counts" ? "Count per plant" : withUnit(traitText(trait.value), DATA.dailyUnits[trait.value]),
     })),
   ];
   function update() {
@@ -100,7 +100,7 @@ function showCurves(allPlants, onTrait) {
     groups = chosen.groups;
     for (const [name, own] of marked) own.node.hidden = !(chosen.isCrowded && name === factor);
     for (const id of ["curve-legend", "growth-legend"]) fill(byId(id), chosen.keys.map(legendKey));
-    fill(byId("growth-title"), trait.value === "counts" ? `Mean ${LABEL} count` : "Mean growth");
+    fill(byId("growth-title"), trait.value === "counts" ? `Mean ${LABEL} count` : DATA.growthTraits.includes(trait.value) ? "Mean growth" : `Mean ${traitText(trait.value).toLowerCase()}`);
     onTrait(trait.value === "counts" ? `${DATA.labels[0]}_count` : trait.value);
     for (const redraw of charts) redraw();
   }

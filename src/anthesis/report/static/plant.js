@@ -39,7 +39,7 @@ function showDays() {
   const state = { day: nearestDay(PLANT.first_day ?? DAYS.at(-1)), show };
   const form = showCorrectionForm(state, EVENTS);
   const showViewsOf = showViews(form.exclude);
-  const followers = [showStatus(state, show), showBlooming(state), showOrganSizes(state), showGrowth(state), showPositions(state), form.update];
+  const followers = [showStatus(state, show), showBlooming(state), showOrganSizes(state), showGrowth(state), showPositions(state), ...showModels(state), form.update];
   const counts = new Map(rowsOf(DATA.days).map((day) => [day.day, day[`${DATA.labels[0]}_count`]]));
 
   function show(day) {

@@ -105,7 +105,7 @@ function showOrganSizes(state) {
 
 function showGrowth(state) {
   const curves = groupBy(rowsOf(DATA.curves), (row) => row.trait);
-  const names = Object.keys(DATA.growthUnits).filter((name) => curves.has(name));
+  const names = Object.keys(DATA.dailyUnits).filter((name) => curves.has(name));
   const epochs = new Map(rowsOf(DATA.days).map((day) => [day.day, day.scale_epoch]));
   const trait = menu("Plant trait", names.map((name) => [name, traitText(name)]), () => redraw());
   fill(byId("trait-controls"), trait.node);
@@ -121,7 +121,7 @@ function showGrowth(state) {
       { name: "Outlier", points: points(rows.filter((row) => row.is_outlier), "value"), colour: COLOURS[4], dots: "hollow", line: false },
     ].filter((own) => own.points.length);
     fill(byId("growth-legend"), [...groupBy(series, (own) => own.name).values()].map(([own]) => legendKey(own)));
-    const yTitle = withUnit(traitText(trait.value), DATA.growthUnits[trait.value]);
+    const yTitle = withUnit(traitText(trait.value), DATA.dailyUnits[trait.value]);
     return lineChart(width, series, { xDomain: DAY_DOMAIN, yTitle, today: state.day });
   });
   return redraw;

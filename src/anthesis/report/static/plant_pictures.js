@@ -40,7 +40,8 @@ function picture(image, windowPx, ...caption) {
 }
 
 function pixels(image) {
-  const entry = PICTURES_BY_ID[image.image_id];
+  const photograph = PICTURES_BY_ID[image.image_id];
+  const entry = image.layer ? photograph.layers[image.layer] : photograph;
   if (!entry) return null;
   const { tile: [x, y, width, height], size, sheet, outline } = entry;
   return svg("svg", { width: image.width, height: image.height, viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" },

@@ -16,7 +16,7 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const unitText = (unit) => unit.replace("^2", "²").replace("^3", "³");
 
 /** The unit is given apart, so it leaves the name. */
-const traitText = (trait) => capital(spaced(trait.replace(/_(px|mm[23]?|ml)(?=_|$)/, "")));
+const traitText = (trait) => capital(spaced(trait.replace(/_(px|mm[23]?|ml|percent)(?=_|$)/, "").replace("_audpc", "_AUDPC")));
 const withUnit = (text, unit) => (unit && unit !== "none" ? `${text} (${unitText(unit)})` : text);
 
 const eventText = (event) =>
