@@ -77,6 +77,19 @@ def test_a_table_whose_images_are_all_missing_says_how_to_point_at_them(tmp_path
     assert len(dataset.validation) == 2
 
 
+def test_a_missing_plant_never_borrows_the_images_of_another(tmp_path):
+    for name in ("side", "top", "up"):
+        image(tmp_path / f"B/{name}.png")
+    table = text(tmp_path / "t.csv", "path,mass\nA/side.png,9\nB/side.png,1\nold/B/top.png,2\nup,3")
+    dataset = read_dataset(table, "regress")
+    assert {name: e.target[0] for name, e in everything(dataset).items()} == {
+        "side": 1,
+        "top": 2,
+        "up": 3,
+    }
+    assert "missing (1): A/side.png" in report(dataset)
+
+
 def test_a_word_among_the_values_is_refused_by_its_row(tmp_path):
     table = text(tmp_path / "t.csv", "path,mass\na.png,1\nb.png,2\nc.png,dead\n")
     with pytest.raises(UserError, match='row 4: mass "dead" is not a number'):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import toy
 import typer
 from evaluation.colour_models import SIDE_PX, save, write_colour_model
 from typer.testing import CliRunner
+from workflow_runs import run_command
 
 from anthesis.commands.evaluate import evaluate
 from anthesis.datasets.choices import DataChoices
@@ -151,6 +153,14 @@ def test_the_wrong_kind_of_model_is_named(tmp_path):
         run(classifier, "d")
     with pytest.raises(UserError, match="is a classifier, but a detector is needed"):
         run(toy.write_model(tmp_path / "m.onnx"), "d", "--against", "c.onnx")
+
+
+def test_the_command_writes_its_report_under_the_models_name(tmp_path):
+    flowers(tmp_path / "d/a.png", 2, 2)
+    toy.write_model(tmp_path / "canna.onnx")
+    printed = run_command("anthesis", "evaluate", "canna.onnx", "d", cwd=tmp_path).stdout
+    assert re.search(r"AP50 +1\.000", printed)
+    assert (tmp_path / "canna-evaluation.html").is_file()
 
 
 class Trainer:

@@ -136,7 +136,8 @@ def _looked_for(drawings: list[Drawing], numbers: Mapping[str, int]) -> list[set
     Where folders of labels cover the same images, each was a pass for the classes found in it.
     """
     layers = [_layer(drawing) for drawing in drawings]
-    drawn, layers_of_image = defaultdict(set), defaultdict(set)
+    drawn: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
+    layers_of_image = defaultdict(set)
     for drawing, layer in zip(drawings, layers, strict=True):
         drawn[layer] |= {numbers[box.name] for box in drawing.boxes}
         layers_of_image[drawing.image].add(layer)

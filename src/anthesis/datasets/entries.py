@@ -42,5 +42,5 @@ def final_names(names: Iterable[str], renames: Mapping[str, str]) -> dict[str, s
 
 def name_key(name: str) -> str:
     """Signs are kept: `N+` and `N-` are two classes, and so are `<5` and `>5`."""
-    folded = unicodedata.normalize("NFC", name).strip().casefold()
+    folded = unicodedata.normalize("NFKC", name).strip().casefold()
     return re.sub(r"(?<=\w)[ _-]+(?=\w)", "_", folded)

@@ -1,6 +1,6 @@
 """Tables with a row for each image: its class, its values, or only its plant."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ _HEADERS = {
 }
 _CLASS_COLUMNS = ("label", "class", "class_name", "category", "target")
 _VALUE_COLUMNS = ("value", "label", "target")
-_NUMBER = r"^[-+\u2212]?[\d.,' ]+([eE][-+]?\d+)?$"
+_NUMBER = r"^[-+\u2212]?[\d.,'\s]+([eE][-+]?\d+)?$"
 _NEVER_TARGETS = {
     *(ROW, *_HEADERS, "id", "image_id", "index", "column_1", "unnamed_0", "fold", "group"),
     *("accession", "genotype", "treatment", "replicate", "block", "row", "column"),
@@ -41,7 +41,10 @@ _NEVER_TARGETS = {
 
 
 def read_image_table(path: Path) -> UserTable:
-    return read_user_table(path, _HEADERS, ["path"])
+    table = read_user_table(path, _HEADERS, ["path"])
+    if table.cells.is_empty():
+        raise UserError(f"{path.name} has a header but no rows. Give each image one.")
+    return table
 
 
 def find_tables(tree: Tree) -> list[UserTable]:
@@ -86,11 +89,14 @@ def read_class_tables(tree: Tree, tables: list[UserTable], choices: DataChoices)
 
 def number_classes(entries: list[Entry], choices: DataChoices) -> Entries:
     """From entries whose targets are names."""
-    found = sorted({entry.target for entry in entries}, key=_in_natural_order)
+    # The commonest spelling first, as that is the one kept.
+    found = [name for name, _ in Counter(entry.target for entry in entries).most_common()]
     given = {str(number): name for number, name in enumerate(choices.classes)}
     named = {name: given[name] if set(found) <= set(given) else name for name in found}
     names = final_names(named.values(), choices.renames)
-    labels = list(dict.fromkeys(names.values()))
+    labels = list(
+        dict.fromkeys(names[named[name]] for name in sorted(found, key=_in_natural_order))
+    )
     numbers = {name: labels.index(names[named[name]]) for name in found}
     return Entries(labels, [Entry(e.path, numbers[e.target], e.part, e.cells) for e in entries])
 
@@ -161,7 +167,7 @@ def _entries(tree: Tree, tables: list[UserTable], targets: list[list[Any]]) -> l
     for table, column in zip(tables, targets, strict=True):
         for entry in _rows(tree, table, column):
             by_image[entry.path].append(entry)
-    entries = []
+    entries: list[Entry] = []
     for path, rows in by_image.items():
         if len({str(row.target) for row in rows}) > 1:
             tree.findings.add("Images whose rows disagree, left out", path)
@@ -196,4 +202,4 @@ def _part_of_table(tree: Tree, file: Path) -> Part | None:
 
 
 def _in_natural_order(name: str) -> tuple[int, str]:
-    return (int(name) if name.isdecimal() else -1), name
+    return (int(name) if name.isdecimal() else -1), name.casefold()

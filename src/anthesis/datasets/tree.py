@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from anthesis.datasets.findings import MISSING, Findings
-from anthesis.datasets.parts import Part, part_among, part_named
+from anthesis.datasets.parts import Part, only_divides, part_among, part_named
 from anthesis.errors import UserError
 from anthesis.layouts.scan import DECODED_SUFFIXES, scan_export, shown_name, source_path
 from anthesis.limits import MAX_METADATA_BYTES
@@ -102,6 +102,7 @@ class Tree:
         folders = [*self.folders(source), *written.parent.parts, *([part] if part else [])]
         found = self.nearest(written.stem if has_suffix else written.name, folders)
         found = [path for path in found if _key(path.name) == _key(written.name)] or found
+        found = [path for path in found if not self._is_a_namesake(path, written)]
         if len(found) != 1:
             self.findings.add(_AMBIGUOUS if found else MISSING, f"{name} ({where})")
         return found[0] if len(found) == 1 else None
@@ -126,6 +127,19 @@ class Tree:
             if wanted <= own
         }
         return [path for path, count in extra.items() if count == min(extra.values())]
+
+    def _is_a_namesake(self, path: Path, written: PurePosixPath) -> bool:
+        """A/side.png is not B/side.png, even when all of A is gone. A whole set may have moved."""
+        is_from_elsewhere = re.match(r"/|[a-zA-Z]:", str(written))
+        if is_from_elsewhere and not self._image_folders - {"train", "val", "test"} - _folder_keys(
+            self.folders(path)
+        ):
+            return False
+        theirs, ours = (
+            _folder_keys(name for name in parent.parts if not only_divides(name))
+            for parent in (written.parent, path.parent.relative_to(self.image_root))
+        )
+        return bool(theirs and ours) and theirs.isdisjoint(ours)
 
     @cached_property
     def _by_stem(self) -> dict[str, list[tuple[Path, set[str]]]]:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from anthesis.arrays import Array
+from anthesis.errors import UserError
 from anthesis.evaluation.assessment import (
     Assessment,
     Case,
@@ -24,6 +25,8 @@ def assess_regressor(trial: Trial) -> Assessment:
     labels = [trial.labels[number] for number in trial.known]
     observed = np.array([example.target for example, _ in answers], float)[:, list(trial.known)]
     predicted = np.array([values for _, values in answers])[:, list(trial.known.values())]
+    if not np.isfinite(predicted).all():
+        raise UserError("The model gives values that are not numbers. Train it again, more slowly.")
     per_value, charts = {}, []
     # In each value's own spread, so that grams and pixels can be ranked together.
     misses = np.zeros(observed.shape)
