@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 from foreign_toy import ultralytics_metadata, write_listed, write_yolo
+from workflow_runs import read_tables, run_jobs
 
 from anthesis.errors import UserError
 from anthesis.inference.class_names import ClassNames, names_of_numbers
@@ -102,3 +103,12 @@ def test_a_list_that_could_count_from_0_or_from_1_is_refused():
 def test_what_could_be_misread_is_refused(tmp_path, write, message):
     with pytest.raises(UserError, match=message):
         found_by(write(tmp_path / "m.onnx"))
+
+
+def test_the_workflow_counts_by_the_names_beside_the_model(chamber):
+    model = write_listed(chamber.folder / "theirs.onnx", 1)
+    for text, column in [("1 Red petal\n2 pod", "red_petal_count"), ("0 a\n1 pod", "pod_count")]:
+        model.with_suffix(".txt").write_text(text)
+        run_jobs(**chamber.config | {"model": model})
+        views = read_tables(chamber.results)["views"].filter(plant_id="A", angle=0)
+        assert views.sort("day")[column].to_list() == [0, 0, 1]
