@@ -8,8 +8,10 @@ from toy_models import LESION_RGB, write_classifier, write_regressor, write_segm
 from workflow_runs import assert_same_tables, plan_run, read_tables, run_jobs
 
 from anthesis import open_results
+from anthesis.bundled import STARTER_MODEL
 from anthesis.errors import UserError
 from anthesis.planning.prune import prune
+from anthesis.simulate.experiment import SimulatedExperiment
 from anthesis.store.paths import Store
 
 PLANT_PX = 60 * 12 + 8 * 36
@@ -184,6 +186,37 @@ def test_a_second_detector_counts_as_the_first_beside_supplied_boxes(tmp_path):
     summary = tables["phenotypes"]["first_bud_day", "first_bud_status", "peak_bud_count"]
     assert summary.rows() == [(1, "observed", 2), (None, None, None)]
     assert tables["phenotypes"]["peak_flower_count"].to_list() == [0, 0]
+
+
+def test_a_second_detector_is_matched_in_3d_and_can_teach_the_cameras(tmp_path):
+    """The starter model gives the same organs as `model`, and beside a detector that is silent."""
+    experiment = SimulatedExperiment(n_genotypes=2, n_replicates=1, has_top_view=False)
+    for pot in experiment.pots()[:3]:
+        experiment.photograph(tmp_path / "export", pot, days=[36, 37])
+    config = {"images": tmp_path / "export", "results": tmp_path / "results"}
+    run_jobs(**config)
+    first = read_tables(tmp_path / "results")
+    run_jobs(**config, detect={"threshold": 1}, models={"path": STARTER_MODEL, "name": "b"})
+    second = read_tables(tmp_path / "results")
+    assert set(second["trajectories"]["b_flower_count_method"]) == {"3d"}
+    assert second["organs"].drop("label").equals(first["organs"].drop("label"))
+    for name in ("first_{}_status", "total_{}_count"):
+        own, expected = second["phenotypes"][name.format("b_flower")], first["phenotypes"]
+        assert own.to_list() == expected[name.format("flower")].to_list()
+
+
+def test_models_whose_views_were_never_taken_give_nulls(one_plant):
+    folder = one_plant.folder
+    paths = [
+        *three_models(folder)[:2],
+        folder / "area.onnx",
+        toy.write_model(folder / "b", label="b"),
+    ]
+    run_jobs(**one_plant.config, models=[{"path": path, "views": "top"} for path in paths])
+    tables = read_tables(one_plant.results)
+    columns = ["lesion_severity_percent", "stress_class", "predicted_leaf_area", "b_count"]
+    assert set(tables["trajectories"].select(*columns, "lesion_n_views").rows()) == {(None,) * 5}
+    assert tables["phenotypes"]["first_lesion_status", "lesion_audpc"].rows() == [(None, None)]
 
 
 @pytest.mark.parametrize(
