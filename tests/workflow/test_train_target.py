@@ -66,12 +66,10 @@ def test_a_failed_retraining_keeps_the_model_and_the_checkpoint(training, tmp_pa
     for path in kept:
         path.write_text("earlier")
     section = json.dumps(training | {"options": {"batch_sise": 8}})
-    done = run_workflow(
-        tmp_path, "train", "--verbose", check=False, training=section, device="cuda"
-    )
+    done = run_workflow(tmp_path, "train", "--jobs=1", check=False, training=section, device="cuda")
     assert done.returncode == 1
-    assert "No such" in done.stdout
-    assert "'gpu': 1" in done.stdout or "gpu=1" in done.stdout
+    assert "No such option" in done.stdout
+    assert "gpu=1" in done.stdout
     assert [path.read_text() for path in kept] == ["earlier"] * 2
     assert not (tmp_path / "results").exists()
 

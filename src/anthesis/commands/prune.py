@@ -22,9 +22,13 @@ def prune(
     """Drop cached work that nothing refers to."""
     from anthesis.layouts.notices import counted
     from anthesis.planning.prune import prune as prune_store
+    from anthesis.planning.sections.plan import SectionStore
     from anthesis.store.paths import Store
 
     settings = settings_from(configfile, config, arguments, {"results": results})
+    if SectionStore(settings.results).plan.exists():
+        typer.echo(f"{settings.results} holds root sections, whose runs leave nothing to prune.")
+        return
     pruned = prune_store(Store(settings.results), archived)
     typer.echo(f"Freed {pruned.bytes_freed / 1e6:,.1f} MB in {settings.results}.")
     if archived:

@@ -8,9 +8,6 @@ from anthesis.inference.session import Model, open_model
 from anthesis.roots.find import LABELS, METAXYLEM, RootModels
 from anthesis.settings.targets import RootSettings
 
-# Far above the models' input, since the stele is a fifth of the root and is looked at closely.
-SECTION_SIZE_PX = 4096
-
 
 def model_paths(settings: RootSettings) -> dict[str, Path]:
     """By the name of the setting."""

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 
 from anthesis.bundled import PACKAGE
 from anthesis.serve.subjects import Finding, NumberField, Subject
-from anthesis.store.decode import UnreadableImageError, decode
+from anthesis.store.decode import UnreadableImageError
 from anthesis.tables.csv_copy import csv_bytes
 
 MAX_UPLOAD_BYTES = 200_000_000  # holds 29 megapixels of 16-bit colour, uncompressed
@@ -56,7 +56,7 @@ def create_app(subject: Subject) -> flask.Flask:
         number = _number(subject.field, flask.request.args.get("number", ""))
         with turn:
             try:
-                frame = decode(flask.request.get_data(cache=False), subject.working_size_px)
+                frame = subject.decode(flask.request.get_data(cache=False))
             except UnreadableImageError as error:
                 rows = subject.unreadable(str(error), number)
                 return {"rows": rows, "facts": [], "warning": f"unreadable: {error}"}

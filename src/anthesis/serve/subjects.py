@@ -15,12 +15,12 @@ from anthesis.inference.pictures import COLOURS
 from anthesis.inference.session import Model
 from anthesis.limits import LOWEST_SCORE, WORKING_SIZE_PX
 from anthesis.roots.catalogue import MEASUREMENTS
+from anthesis.roots.decode import decode_section
 from anthesis.roots.find import LABELS, RootModels, find_tissues
 from anthesis.roots.measure import measure_section, unmeasured
-from anthesis.roots.models import SECTION_SIZE_PX
 from anthesis.roots.overlay import overlay
 from anthesis.roots.wording import in_words
-from anthesis.store.decode import Frame
+from anthesis.store.decode import Frame, decode
 from anthesis.tables.column import schema_of
 
 Row = dict[str, object]
@@ -51,7 +51,7 @@ class Subject:
     title: str
     description: str
     schema: pl.Schema
-    working_size_px: int
+    decode: Callable[[bytes], Frame]
     examine: Callable[[Frame, float | None], Finding]
     field: NumberField | None
     legend: dict[str, str]  # each label's colour
@@ -73,7 +73,7 @@ def model_subject(model: Model, path: Path) -> Subject:
         title=path.name,
         description=f"A {NOUNS[card.kind]}. {shown[card.kind]}",
         schema=answer_schema(card),
-        working_size_px=max(WORKING_SIZE_PX, card.input_size_px),
+        decode=partial(decode, max_side_px=max(WORKING_SIZE_PX, card.input_size_px)),
         examine=partial(_examine, model),
         field=threshold if card.kind == "detect" else None,
         legend=_legend(coloured.get(card.kind, [])),
@@ -86,7 +86,7 @@ def root_subject(models: RootModels, um_per_px: float | None) -> Subject:
         title="Root anatomy",
         description="One cross-section an image. A diameter is the mean of a box's two sides.",
         schema=pl.Schema({"path": pl.String(), **schema_of(MEASUREMENTS)}),
-        working_size_px=SECTION_SIZE_PX,
+        decode=decode_section,
         examine=partial(_examine_section, models),
         field=NumberField("Micrometres per pixel", 0.001, 1000, um_per_px, hint),
         legend=_legend(LABELS),

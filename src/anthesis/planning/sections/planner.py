@@ -22,7 +22,7 @@ from anthesis.planning.sections.plan import (
     read_section_plan,
 )
 from anthesis.planning.shards import Machine
-from anthesis.roots.models import SECTION_SIZE_PX, model_paths, open_root_models
+from anthesis.roots.models import model_paths, open_root_models
 from anthesis.settings.model import Settings
 from anthesis.store.bundle import DamagedError, read_table, write_bundle
 from anthesis.store.paths import Store, digest
@@ -65,8 +65,8 @@ def plan_sections(
     needs_cuda = settings.device == "cuda" and not machine.is_cluster
     open_root_models(settings.roots, "cuda" if needs_cuda else "cpu")
     hashes = {name: sha256_of(path) for name, path in model_paths(settings.roots).items()}
-    code = revision_of(["store.decode", "roots.find", "roots.overlay"])
-    recipe = digest(code, SECTION_SIZE_PX, *hashes.values())
+    code = revision_of(["roots.decode", "roots.find", "roots.overlay"])
+    recipe = digest(code, *hashes.values())
 
     known = _known(store, recipe)
     if not known["problem"].has_nulls():

@@ -11,12 +11,13 @@ from anthesis.parallel import map_ahead
 from anthesis.planning.detector import sha256_of
 from anthesis.planning.sections.plan import FILE, FOUND, SectionPlan
 from anthesis.progress import Progress
+from anthesis.roots.decode import decode_section
 from anthesis.roots.find import RootModels, find_tissues
-from anthesis.roots.models import SECTION_SIZE_PX, model_paths, open_root_models
+from anthesis.roots.models import model_paths, open_root_models
 from anthesis.roots.overlay import overlay
 from anthesis.store.bundle import read_table
 from anthesis.store.cache import Row
-from anthesis.store.decode import UnreadableImageError, decode, read_source
+from anthesis.store.decode import UnreadableImageError, read_source
 from anthesis.store.ledger import content_hash
 from anthesis.store.tally import Tally
 from anthesis.tables.boxes_table import CORNERS
@@ -61,7 +62,7 @@ def _examine(
         row["content_hash"] = hashed = content_hash(content)
         if hashed in by_content:
             return by_content[hashed] | named, False
-        frame = decode(content, SECTION_SIZE_PX)
+        frame = decode_section(content)
     except UnreadableImageError as error:
         return row | {"problem": str(error)}, False
     boxes = find_tissues(models, frame)

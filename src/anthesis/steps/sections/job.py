@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def run_section_job(results: Path, output: Path, threads: int, log_file: Path) -> None:
-    handlers = [logging.FileHandler(log_file), logging.StreamHandler()]
+    handlers: list[logging.Handler] = [logging.FileHandler(log_file), logging.StreamHandler()]
     logging.basicConfig(handlers=handlers, format="%(message)s")
     logging.getLogger("anthesis").setLevel(logging.INFO)
     step, shard = output.stem.split("-")
