@@ -32,7 +32,7 @@ _IMAGES_PER_CLUSTER_JOB = 200
 _CLUSTER_THREADS = 2
 _MOST_THREADS = 8  # each holds a decoded image
 _RUNS_OF_LOGS_KEPT = 30
-_ONLY_FOR_PLANTS = ("model", "detections", "detect", "rerun", "mm_per_px")
+_ONLY_FOR_PLANTS = ("model", "models", "detections", "detect", "rerun", "mm_per_px")
 
 
 def check_section_places(settings: Settings) -> None:
@@ -63,10 +63,11 @@ def plan_sections(
         )
     _refuse_other_results(store, settings, scan.files)
     needs_cuda = settings.device == "cuda" and not machine.is_cluster
-    open_root_models(settings.roots, "cuda" if needs_cuda else "cpu")
+    models = open_root_models(settings.roots, "cuda" if needs_cuda else "cpu")
     hashes = {name: sha256_of(path) for name, path in model_paths(settings.roots).items()}
     code = revision_of(["roots.decode", "roots.find", "roots.overlay"])
-    recipe = digest(code, *hashes.values())
+    # Another tool's model may have its class names in a file beside it.
+    recipe = digest(code, *hashes.values(), models.section.card.labels, models.stele.card.labels)
 
     known = _known(store, recipe)
     if not known["problem"].has_nulls():
