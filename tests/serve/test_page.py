@@ -14,6 +14,7 @@ import polars as pl
 import pytest
 import toy
 import toy_roots
+from foreign_toy import ultralytics_metadata, write_yolo
 from playwright.sync_api import expect, sync_playwright
 from workflow_runs import ENVIRONMENT, require_programs
 
@@ -83,6 +84,16 @@ def test_every_kind_gives_the_table_of_predict(tmp_path, kind, fact):
     predicted = predict_folder(open_model(model), image, None)[0]
     table = pl.read_csv(io.StringIO(saved.text.replace("'=", "=")), schema=predicted.schema)
     assert table.equals(predicted)
+
+
+def test_another_tools_detector_is_served_under_its_own_names(tmp_path):
+    metadata = ultralytics_metadata(["bud", "open flower"])
+    fields = "centre, size, tiny, sure"
+    model = write_yolo(tmp_path / "m.onnx", fields=fields, metadata=metadata, in_columns=True)
+    red = toy_roots.section(stele=None, vessels=())
+    red[red[..., 0] > 0, 1] = 51
+    content = toy_roots.save(tmp_path / "a.png", red).read_bytes()
+    assert client_of(model).post("/analyse", data=content).json["facts"] == [["open flower", "1"]]
 
 
 def test_the_threshold_is_the_users_to_set(client):
