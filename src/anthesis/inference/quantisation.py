@@ -59,6 +59,9 @@ def quantise(path: Path, pictures: Sequence[Array], out: Path) -> None:
         model = onnx.load(small)
         onnx.helper.set_model_props(model, {METADATA_KEY: card.model_dump_json()})
         partial.write_bytes(model.SerializeToString())
+        if card.kind == "regress":
+            _remove_bias(model.graph, *(_values(file, pictures) for file in (path, partial)))
+            partial.write_bytes(model.SerializeToString())
 
 
 def milliseconds_an_image(model: Model, pictures: Sequence[Array]) -> float:
@@ -70,6 +73,18 @@ def milliseconds_an_image(model: Model, pictures: Sequence[Array]) -> float:
             model.run(rgb)
         rounds.append((time.thread_time() - started) / len(pictures[:8]))
     return 1000 * min(rounds)
+
+
+def _values(path: Path, pictures: Sequence[Array]) -> Array:
+    model = open_model(path)
+    return np.array([model.run(rgb)[0] for rgb in pictures])
+
+
+def _remove_bias(graph: onnx.GraphProto, exact: Array, rounded: Array) -> None:
+    """Rounding shifts a regressor's values alike, and it ends by adding the constant `floor`."""
+    floor = next(tensor for tensor in graph.initializer if tensor.name == "floor")
+    shifted = onnx.numpy_helper.to_array(floor) + (exact - rounded).mean(axis=0)
+    floor.CopyFrom(onnx.numpy_helper.from_array(shifted, floor.name))
 
 
 def _after_the_features(graph: onnx.GraphProto) -> list[str]:

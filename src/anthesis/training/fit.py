@@ -10,7 +10,8 @@ import onnx
 import torch
 import xxhash
 
-from anthesis.datasets.examples import Dataset, Example, MaskFile
+from anthesis.datasets.examples import Dataset
+from anthesis.datasets.fingerprint import dataset_digest
 from anthesis.errors import UserError
 from anthesis.evaluation.assess import assess
 from anthesis.evaluation.assessment import Assessment
@@ -41,7 +42,7 @@ def train(data: Dataset[Any], recipe: Recipe, out: Path) -> Assessment:
     """`out` is replaced only by a finished model, which is returned as assessed on validation."""
     choose_device(recipe.device)
     torch.manual_seed(recipe.seed)
-    parent = recipe.start_from and open_model(recipe.start_from).card
+    parent = open_model(recipe.start_from).card if recipe.start_from else None
     if parent and not parent.backbone:
         raise UserError(f"{recipe.start_from} was not made by `anthesis train`. Give one that was.")
     recipe = recipe.completed(data.kind)
@@ -73,14 +74,4 @@ def train(data: Dataset[Any], recipe: Recipe, out: Path) -> Assessment:
 
 def _fingerprint(data: Dataset[Any], card: ModelCard, recipe: Recipe) -> str:
     parent = recipe.start_from and xxhash.xxh3_64_hexdigest(recipe.start_from.read_bytes())
-    return digest(card.model_dump_json(), parent, *map(_stamp, data.training))
-
-
-def _stamp(example: Example[Any]) -> str:
-    target = example.target
-    if isinstance(target, MaskFile):
-        label = xxhash.xxh3_64_hexdigest(target.path.read_bytes())
-    else:
-        parts = vars(target).values() if hasattr(target, "__dict__") else [target]
-        label = repr([torch.as_tensor(part).tolist() for part in parts])
-    return digest(example.path.name, example.path.stat().st_size, label)
+    return digest(card.model_dump_json(), parent, dataset_digest(data))

@@ -59,6 +59,9 @@ def learn(network: Network, task: Task, recipe: Recipe, checkpoint: Checkpoint) 
     batches = map_ahead(draw_batch, range(done + 1, steps + 1), threads)
     progress, saved = Progress("train", steps - done, "steps"), time.monotonic()
     for step, samples in enumerate(batches, start=done + 1):
+        if task.card.kind == "regress" and step > steps / 2:
+            # Normalised by its batch, a value would depend on which other plants came with it.
+            network.eval()
         images = torch.from_numpy(np.stack([sample.rgb for sample in samples])).to(device)
         with torch.autocast(device.type, precision, enabled=precision is not None):
             predicted = network.predict(images)

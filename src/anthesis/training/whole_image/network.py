@@ -6,6 +6,8 @@ from torch.nn import functional
 
 from anthesis.training.network import STRIDES_PX, Network, adopt_rows
 
+_MEAN_WEIGHT = 3
+
 
 class _MappingNetwork(Network):
     LAST_LAYERS = ("coarse", "fine")
@@ -34,16 +36,19 @@ class _MappingNetwork(Network):
 
 
 class ClassifierNetwork(_MappingNetwork):
-    """Pools by log-sum-exp, so that one small lesion can decide and many add up."""
+    """Pools by log-sum-exp, so that one small lesion can decide, and by the mean, for the rest."""
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         evidence = self.evidence(images)
-        cells = evidence.flatten(2)
-        # Each cell's share of its class's pooled evidence.
-        return cells.logsumexp(dim=2).softmax(dim=1), cells.softmax(dim=2).view_as(evidence)
+        shares = evidence.flatten(2).softmax(dim=2).view_as(evidence)
+        return _pooled(evidence).softmax(dim=1), shares
 
     def predict(self, images: Tensor) -> Tensor:
-        return self.evidence(images).flatten(2).logsumexp(dim=2)
+        return _pooled(self.evidence(images))
+
+
+def _pooled(evidence: Tensor) -> Tensor:
+    return evidence.flatten(2).logsumexp(dim=2) + _MEAN_WEIGHT * evidence.mean(dim=(2, 3))
 
 
 class RegressorNetwork(_MappingNetwork):

@@ -19,7 +19,7 @@ from anthesis.training.pictures import Pictures, survey
 from anthesis.training.recipe import Recipe
 from anthesis.training.whole_image.network import ClassifierNetwork, RegressorNetwork
 
-_USUAL_INPUT_PIXELS = 272**2
+_BLENDING_CHANCE = 0.5
 _LABEL_SMOOTHING = 0.05
 
 
@@ -32,11 +32,12 @@ class Sample:
 class _WholeImageTask:
     # The spread of random changes: the log of the zoom, radians, and shares of a side.
     zoom, rotation, shift = 0.0, 0.0, 0.0
+    usual_pixels = 272**2
 
     def __init__(self, data: Dataset[Any], recipe: Recipe, parent: ModelCard | None) -> None:
         sizes_px = np.array([size_px for _, size_px in survey(data.training)])
         inherited_px = parent.input_shape_px if parent and not recipe.input_size_px else None
-        shape_px = inherited_px or choose_shape(np.median(sizes_px, axis=0), recipe.input_size_px)
+        shape_px = inherited_px or self._shape(np.median(sizes_px, axis=0), recipe.input_size_px)
         self.sample_shape_px = shape_px
         self._pictures: Pictures[Any] = Pictures(
             data.training, max(shape_px), lambda frame, value: (stretch(frame.rgb, shape_px), value)
@@ -67,9 +68,18 @@ class _WholeImageTask:
         relit = relight(moved, rng)
         return Sample(relit if is_late else degrade(relit, rng), target)
 
+    def _shape(self, size_px: Array, longest_side_px: int | None) -> tuple[int, int]:
+        """The images' usual shape in whole strides, at this size or else at a usual area."""
+        usual = min(1, np.sqrt(self.usual_pixels / size_px.prod()))
+        scale = longest_side_px / size_px.max() if longest_side_px else usual
+        strides = np.maximum((size_px * scale / COARSEST_STRIDE_PX).round(), 2).astype(int)
+        width_px, height_px = (strides * COARSEST_STRIDE_PX).tolist()
+        return width_px, height_px
+
 
 class ClassifyTask(_WholeImageTask):
     zoom, rotation, shift = 0.12, 0.15, 0.04
+    usual_pixels = 320**2  # diseases differ in the texture of small spots
 
     def __init__(self, data: Dataset[int], recipe: Recipe, parent: ModelCard | None) -> None:
         super().__init__(data, recipe, parent)
@@ -80,8 +90,19 @@ class ClassifyTask(_WholeImageTask):
     def network(self, pretrained: bool) -> ClassifierNetwork:
         return ClassifierNetwork(self.card.backbone, len(self.card.labels), pretrained)
 
+    def draw(self, rng: np.random.Generator, is_late: bool) -> Sample:
+        """Often a blend of two images and of their classes, which cannot be learnt by heart."""
+        first, classes = super().draw(rng, is_late), np.eye(len(self.card.labels))
+        if is_late or rng.random() > _BLENDING_CHANCE:
+            return Sample(first.rgb, classes[first.target])
+        second, share = super().draw(rng, is_late), rng.uniform(0.5, 1)
+        return Sample(
+            cv2.addWeighted(first.rgb, share, second.rgb, 1 - share, 0),
+            share * classes[first.target] + (1 - share) * classes[second.target],
+        )
+
     def loss(self, predicted: Tensor, samples: Sequence[Sample]) -> Tensor:
-        classes = torch.tensor([sample.target for sample in samples], device=predicted.device)
+        classes = torch.as_tensor(np.array([sample.target for sample in samples])).to(predicted)
         return functional.cross_entropy(predicted, classes, label_smoothing=_LABEL_SMOOTHING)
 
 
@@ -108,12 +129,3 @@ class RegressTask(_WholeImageTask):
         errors = (predicted - truth.nan_to_num()) / torch.as_tensor(self._spread).to(predicted)
         errors = errors * truth.isfinite()
         return functional.smooth_l1_loss(errors, torch.zeros_like(errors), beta=0.2)
-
-
-def choose_shape(size_px: Array, longest_side_px: int | None) -> tuple[int, int]:
-    """The images' usual shape in whole strides, at this size or else at a usual area."""
-    usual = min(1, np.sqrt(_USUAL_INPUT_PIXELS / size_px.prod()))
-    scale = longest_side_px / size_px.max() if longest_side_px else usual
-    strides = np.maximum((size_px * scale / COARSEST_STRIDE_PX).round(), 2).astype(int)
-    width_px, height_px = (strides * COARSEST_STRIDE_PX).tolist()
-    return width_px, height_px
