@@ -6,9 +6,10 @@ import pytest
 from geometry.turntable import CAMERA, Flower, photograph, with_tape
 
 from anthesis.errors import UserError
-from anthesis.geometry import sample
+from anthesis.geometry import sample, self_calibration
 from anthesis.geometry.calibration import Calibration, projections, scale_epochs, world_units
 from anthesis.geometry.following import follow_organs
+from anthesis.geometry.known_fits import KnownFits
 from anthesis.geometry.self_calibration import calibrate
 from anthesis.settings.cameras import GivenCamera
 from anthesis.simulate.box_experiment import Crop, Rig, simulate_boxes
@@ -136,3 +137,17 @@ def test_a_zoom_that_the_names_hide_starts_an_epoch(zoom):
     assert found == ({} if zoom == 1 else {8: pytest.approx(zoom, abs=0.04)})
     numbers = scale_epochs(views, calibration)["scale_epoch"]
     assert numbers.to_list() == [int(zoom != 1 and day >= 8) for day in views["day"]]
+
+
+def test_a_full_sample_is_fitted_once_and_a_changed_one_again(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_SNAPSHOTS", 6)
+    views, boxes = tables(Rig(top_spin_deg=200), replace(ONE_DAY, n_days=5, n_flowers=(9, 9)))
+    early, known = views.filter(pl.col("day") < 4), KnownFits()
+    first = calibrate(early, boxes.join(early, on="image_id", how="semi"), known=known)
+    assert [epoch.source for epoch in first.epochs] == ["boxes", "boxes"]
+    for name in ("fit_side_camera", "fit_top_camera"):
+        monkeypatch.setattr(self_calibration, name, lambda *_, **__: pytest.fail("fitted again"))
+    assert calibrate(views, boxes, known=KnownFits(known.used)) == first
+    moved = boxes.with_columns(pl.col("x_min", "x_max") + 0.01)
+    with pytest.raises(pytest.fail.Exception, match="fitted again"):
+        calibrate(views, moved, known=KnownFits(known.used))

@@ -1,7 +1,7 @@
 """Learn every camera setting of an experiment from its own boxes and silhouettes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -19,11 +19,12 @@ from anthesis.geometry.calibration import (
 from anthesis.geometry.cameras import SideCamera, TopCamera, turns
 from anthesis.geometry.first_guess import guess_side_camera
 from anthesis.geometry.fixtures import is_still
+from anthesis.geometry.known_fits import KnownFits
 from anthesis.geometry.sample import LEAST_VIEWS, SNAPSHOT, box_samples, silhouette_sample
 from anthesis.geometry.scene import Snapshot
 from anthesis.geometry.side_fit import LEAST_BOXES, SideFit, fit_side_camera, match_side_views
 from anthesis.geometry.silhouette_fit import fit_to_silhouettes
-from anthesis.geometry.top_fit import TopFit, TopView, fit_top_camera
+from anthesis.geometry.top_fit import TopView, fit_top_camera
 from anthesis.geometry.zoom import hidden_zooms
 from anthesis.settings.cameras import GivenCamera
 
@@ -32,14 +33,23 @@ MOST_SLACK = 0.5  # beyond it, a richer sample is tried
 MIDDLE_SHARE = 0.12  # of the width, each side of the frame's middle
 
 
+@dataclass(frozen=True)
+class _TopPose:
+    matrix: list[list[float]]
+    noise: float
+    matched_share: float
+
+
 def calibrate(
     views: pl.DataFrame,
     boxes: pl.DataFrame,
     given: Sequence[GivenCamera] = (),
     find_zooms: bool = True,
+    known: KnownFits | None = None,
 ) -> Calibration:
     """The same rows in any order give the same result."""
-    table = centres_and_extents(boxes)
+    known = known or KnownFits()
+    table = centres_and_extents(boxes).drop("row")  # which later nights would change
     epochs = _find_epochs(with_plain_settings(views), table, given, find_zooms)
     views = with_epochs(views, tuple(epochs))
     columns = "image_id", *SNAPSHOT, "view", "angle", "scale_epoch", "side_epoch"
@@ -50,9 +60,10 @@ def calibrate(
         if epoch.view == "side":
             own_views = views.filter(pl.col("angle").is_not_null(), scale_epoch=index)
             samples = box_samples(sides.filter(scale_epoch=index), own_views)
-            epochs[index], sample = _fit_side(epoch, own_views, samples, _given_for(epoch, given))
+            own_given = _given_for(epoch, given)
+            epochs[index], sample = _fit_side(epoch, own_views, samples, own_given, known)
             if sample is not None:
-                _add_tops(epochs, index, sample, tops.filter(side_epoch=index))
+                _add_tops(epochs, index, sample, tops.filter(side_epoch=index), known)
     return Calibration(epochs=tuple(epochs))
 
 
@@ -110,7 +121,11 @@ def _snapshot(boxes: pl.DataFrame) -> Snapshot:
 
 
 def _fit_side(
-    epoch: Epoch, views: pl.DataFrame, samples: Iterable[pl.DataFrame], given: GivenCamera | None
+    epoch: Epoch,
+    views: pl.DataFrame,
+    samples: Iterable[pl.DataFrame],
+    given: GivenCamera | None,
+    known: KnownFits,
 ) -> tuple[Epoch, pl.DataFrame | None]:
     """The epoch with its camera, and the sample of boxes that bears the camera out, if any."""
     camera = SideCamera(
@@ -121,7 +136,7 @@ def _fit_side(
     )
     if given:
         camera = _from_given(given, camera)
-    if best := _best_fit(samples, camera, fixed=given is not None):
+    if best := _best_fit(samples, camera, known, fixed=given is not None):
         fit, sample = best
         epoch = epoch.model_copy(update={"doubt": fit.doubt, "matched_share": fit.matched_share})
         if fit.doubt is None:
@@ -131,18 +146,18 @@ def _fit_side(
         # It is believed until enough boxes contradict it.
         return _with_camera(epoch.model_copy(update={"doubt": None}), "given", camera, True), None
     if not given and len(outlines := silhouette_sample(views)):
-        return _with_camera(epoch, "silhouettes", *fit_to_silhouettes(outlines, camera)), None
+        fitted = known.call(fit_to_silhouettes, outlines, camera)
+        return _with_camera(epoch, "silhouettes", *fitted), None
     return epoch, None
 
 
 def _best_fit(
-    samples: Iterable[pl.DataFrame], start: SideCamera, *, fixed: bool
+    samples: Iterable[pl.DataFrame], start: SideCamera, known: KnownFits, *, fixed: bool
 ) -> tuple[SideFit, pl.DataFrame] | None:
     """The first fit that is sound and precise, or else the best of them."""
     fits = []
     for sample in samples:
-        snapshots = [_snapshot(boxes) for boxes in sample.partition_by(*SNAPSHOT, "label")]
-        if fit := _fit_without_fixtures(snapshots, start, fixed=fixed):
+        if fit := known.call(_fit_without_fixtures, sample, start, fixed=fixed):
             if fit.doubt is None and fit.slack <= MOST_SLACK:
                 return fit, sample
             fits.append((fit, sample))
@@ -151,8 +166,9 @@ def _best_fit(
 
 
 def _fit_without_fixtures(
-    snapshots: list[Snapshot], start: SideCamera, *, fixed: bool
+    sample: pl.DataFrame, start: SideCamera, *, fixed: bool
 ) -> SideFit | None:
+    snapshots = [_snapshot(boxes) for boxes in sample.partition_by(*SNAPSHOT, "label")]
     moving = [~is_still(snapshot) for snapshot in snapshots]
     fit = _fit_to(snapshots, moving, start, fixed=fixed)
     if fit and fit.doubt is None:
@@ -202,7 +218,7 @@ def _with_camera(epoch: Epoch, source: str, camera: SideCamera, turn_is_known: b
 
 
 def _add_tops(
-    epochs: list[Epoch], side_epoch: int, sample: pl.DataFrame, tops: pl.DataFrame
+    epochs: list[Epoch], side_epoch: int, sample: pl.DataFrame, tops: pl.DataFrame, known: KnownFits
 ) -> None:
     """Pose each top camera that was used with this side camera, on the side camera's sample."""
     side = epochs[side_epoch]
@@ -212,14 +228,14 @@ def _add_tops(
     for (index,), boxes in sorted(tops.partition_by("scale_epoch", as_dict=True).items()):
         shape = (boxes["height_px"] / boxes["width_px"]).to_numpy()
         aspect = _stated_aspect(epochs[index]) or float(np.median(shape))
-        fit = fit_top_camera(_top_views(camera, sample, boxes), aspect, camera.reach_px)
-        if fit is None:
+        if (fit := known.call(_pose_top, camera, sample, boxes, aspect)) is None:
             continue
-        if not turn_is_known and _is_mirrored(fit):
+        pose = np.array(fit.matrix)
+        if not turn_is_known and _is_mirrored(pose):
             # Seen from above nothing is mirrored, which settles what perspective could not.
-            camera, fit = camera.mirrored(), replace(fit, matrix=fit.matrix * (1, -1, 1, 1))
+            camera, pose = camera.mirrored(), pose * (1, -1, 1, 1)
         turn_is_known = True
-        matrix = tuple(map(tuple, fit.matrix.tolist()))
+        matrix = tuple(map(tuple, pose.tolist()))
         top = TopCamera(side_epoch=side_epoch, matrix=matrix, noise=(fit.noise, fit.noise))
         update = {"source": "boxes", "doubt": None, "matched_share": fit.matched_share}
         epochs[index] = epochs[index].model_copy(
@@ -228,9 +244,16 @@ def _add_tops(
     epochs[side_epoch] = side.model_copy(update={"side": camera, "turn_is_known": turn_is_known})
 
 
-def _is_mirrored(fit: TopFit) -> bool:
+def _pose_top(
+    camera: SideCamera, sample: pl.DataFrame, tops: pl.DataFrame, aspect: float
+) -> _TopPose | None:
+    fit = fit_top_camera(_top_views(camera, sample, tops), aspect, camera.reach_px)
+    return _TopPose(fit.matrix.tolist(), fit.noise, fit.matched_share) if fit else None
+
+
+def _is_mirrored(pose: Array) -> bool:
     # Image rows run downwards, so a true view from above has a negative determinant.
-    return bool(np.linalg.det(fit.matrix[:, [0, 1, 3]]) > 0)
+    return bool(np.linalg.det(pose[:, [0, 1, 3]]) > 0)
 
 
 def _top_views(camera: SideCamera, sample: pl.DataFrame, tops: pl.DataFrame) -> list[TopView]:
