@@ -19,6 +19,7 @@ from anthesis.commands.prune import prune
 from anthesis.commands.quantize import quantize
 from anthesis.commands.serve import serve
 from anthesis.errors import UserError, explain_os_error
+from anthesis.memory import skip_last_collection
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (init, check, predict, areas, evaluate, serve, propose, quantize, genetics, prune):
@@ -37,6 +38,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     # Our matrices are small, and OpenBLAS's threads slow them down many times on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    skip_last_collection()
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
     logging.getLogger("anthesis").setLevel(logging.INFO)
     try:

@@ -1,6 +1,8 @@
 """How a process that works through many images takes its memory, and how much."""
 
+import atexit
 import ctypes
+import gc
 import platform
 import re
 import resource
@@ -31,3 +33,8 @@ def peak_memory_mb() -> float:
     if status.exists() and (kib := re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())):
         return int(kib[1]) * 1024 / 1e6
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6  # bytes, on macOS
+
+
+def skip_last_collection() -> None:
+    """At exit Python searches every library's objects for garbage, which takes 0.2 s or more."""
+    atexit.register(gc.freeze)

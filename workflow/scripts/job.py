@@ -8,9 +8,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A conda environment holds the libraries, and the package stays the one that planned the run.
 sys.path.append(snakemake.params.places["package"])
 
-from anthesis.memory import reuse_freed_memory
+from anthesis.memory import reuse_freed_memory, skip_last_collection
 
 reuse_freed_memory()  # before any thread starts
+skip_last_collection()
 
 from anthesis.steps.job import run_job
 

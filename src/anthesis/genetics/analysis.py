@@ -1,7 +1,6 @@
 """Genotype values and heritabilities for every treatment, day and trait of a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,13 @@ from anthesis.errors import UserError
 from anthesis.genetics import catalogue
 from anthesis.genetics.censored import Intervals
 from anthesis.genetics.design import Axis, Plants
+from anthesis.genetics.result import Genetics
 from anthesis.genetics.trial import Trial
 from anthesis.tables.column import schema_of
 
 STATUSES = ("observed", "before_first_image", "not_yet")
 _GENOTYPES = schema_of(catalogue.GENOTYPES)
 _HERITABILITY = schema_of(catalogue.HERITABILITY)
-
-
-@dataclass(frozen=True)
-class Genetics:
-    """The two tables whose columns `catalogue` declares."""
-
-    genotypes: pl.DataFrame
-    heritability: pl.DataFrame
 
 
 def analyse(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from anthesis.genetics import estimates, formats
-from anthesis.genetics.analysis import Genetics
 from anthesis.genetics.htp import statgen_htp
 from anthesis.genetics.lines import Line, arrange
 from anthesis.genetics.names import distinct, plain_column, plain_folder
+from anthesis.genetics.result import Genetics
 from anthesis.genetics.samples import SampleList
 
 NO_TREATMENT_FOLDER = "all"

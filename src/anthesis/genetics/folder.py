@@ -6,9 +6,9 @@ from pathlib import Path
 
 from anthesis.errors import UserError
 from anthesis.files import write_whole
-from anthesis.genetics.analysis import Genetics
 from anthesis.genetics.exports import DAILY_FOLDER, HTP_FILE
 from anthesis.genetics.formats import FILE_NAMES
+from anthesis.genetics.result import Genetics
 from anthesis.tables.csv_copy import csv_bytes
 
 

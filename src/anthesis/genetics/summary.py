@@ -1,8 +1,8 @@
 """A few lines on what an analysis found, for the terminal."""
 
-from anthesis.genetics.analysis import Genetics
 from anthesis.genetics.exports import matching_report
 from anthesis.genetics.lines import arrange
+from anthesis.genetics.result import Genetics
 from anthesis.genetics.samples import SampleList
 
 

@@ -20,7 +20,10 @@ from anthesis.store.bundle import DamagedError, read_note
 from anthesis.store.marker import FORMAT_VERSION
 from anthesis.store.tally import Tally, read_tallies
 
-_LIBRARIES = ("snakemake", "onnxruntime", "opencv", "numpy", "polars", "scipy", "zarr")
+_LIBRARIES = (
+    *("snakemake", "snakemake-executor-plugin-slurm", "onnxruntime", "onnxruntime-gpu"),
+    *("opencv-python-headless", "opencv-python", "imagecodecs", "numpy", "polars", "scipy", "zarr"),
+)
 _NAMES_SHOWN = 5
 
 
@@ -90,7 +93,7 @@ def finish(plan: Plan, started: datetime, planning_s: float) -> None:
 
 
 def versions() -> dict[str, str]:
-    found = {d.name: d.version for d in distributions() if d.name.lower().startswith(_LIBRARIES)}
+    found = {name: own.version for name in _LIBRARIES for own in distributions(name=name)}
     return {
         "anthesis": __version__,
         "python": sys.version.split()[0],

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import polars as pl
 
 from anthesis.dictionary import DESIGN
-from anthesis.genetics.analysis import analyse
 from anthesis.planning.plan import Plan
 from anthesis.tables.column import for_labels
 from anthesis.timeline.catalogue import BY_THE_PAPER, COVERAGE, plant_tables, predicted_traits
@@ -14,6 +13,9 @@ _BOUNDS = ("after_day", "day", "status")
 
 
 def genotype_values(tables: Mapping[str, pl.DataFrame], plan: Plan) -> dict[str, pl.DataFrame]:
+    # Here, since `publish` needs only `plant_days`, and SciPy is slow to import.
+    from anthesis.genetics.analysis import analyse
+
     plants, intervals = _with_intervals(_analysed_plants(tables), tables["events"])
     days = plant_days(tables, plan)
     fits = [

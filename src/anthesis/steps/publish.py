@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 
 from anthesis import __version__
 from anthesis.files import PARTIAL_SUFFIX, replacing
-from anthesis.genetics.analysis import Genetics
 from anthesis.genetics.exports import gwas_files
+from anthesis.genetics.result import Genetics
 from anthesis.layouts.days import DAY_BASES
 from anthesis.planning.plan import Plan
 from anthesis.planning.summary import News
