@@ -94,3 +94,19 @@ def test_a_word_among_the_values_is_refused_by_its_row(tmp_path):
     table = text(tmp_path / "t.csv", "path,mass\na.png,1\nb.png,2\nc.png,dead\n")
     with pytest.raises(UserError, match='row 4: mass "dead" is not a number'):
         read_dataset(table, "regress")
+
+
+def test_the_table_that_predict_writes_for_several_values_is_read_back(tmp_path):
+    rows = "".join(f"{n}.png,Dry mass,{n}\n{n}.png,leaves,{10 + n}\n" for n in range(4))
+    for n in range(4):
+        image(tmp_path / f"{n}.png")
+    dataset = read_dataset(text(tmp_path / "t.csv", f"path,label,value\n{rows}"), "regress")
+    assert dataset.labels == ["dry_mass", "leaves"]
+    assert everything(dataset)["3"].target.tolist() == [3, 13]
+
+
+def test_copies_with_different_values_are_named(tmp_path):
+    for name, like in (("a", "a"), ("b", "a"), ("c", "c"), ("d", "d"), ("e", "e")):
+        image(tmp_path / f"{name}.png", like)
+    table = text(tmp_path / "t.csv", "path,mass\na.png,1\nb.png,2\nc.png,3\nd.png,4\ne.png,5\n")
+    assert "labels differ" in report(read_dataset(table, "regress"))

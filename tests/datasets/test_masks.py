@@ -108,3 +108,16 @@ def test_bad_masks_are_named_and_too_few_names_refused(tmp_path):
     assert "no label, left out (1): images/y.jpg" in notes
     with pytest.raises(UserError, match=r"3 values \(0, 1, 2\), but there are 2 names"):
         read_dataset(tmp_path, "segment", DataChoices(classes=("leaf",)))
+
+
+@pytest.mark.parametrize("mask", ["masks/{}.png", "{}.png", "masks\\{}.png", None])
+def test_a_table_names_the_images_and_their_masks_and_parts(tmp_path, mask):
+    write(tmp_path, grey(0, 1, 2))
+    rows = [("image", "split", "Mask path")] + [
+        (f"{n}.jpg", part, (mask or "").format(n)) for n, part in ((0, "val"), (2, "train"))
+    ]
+    table = text(tmp_path / "t.csv", "\n".join(",".join(row[: 3 if mask else 2]) for row in rows))
+    dataset = read_dataset(table, "segment")
+    masks = [e.target.path for e in (*dataset.training, *dataset.validation)]
+    assert masks == [tmp_path / "masks/2.png", tmp_path / "masks/0.png"]
+    assert np.array_equal(read_mask(dataset.training[0].target), TRUTH)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from anthesis.bundled import STARTER_MODEL
+from anthesis.bundled import model_file
 from anthesis.commands import data_options
 from anthesis.commands.predict import Device
 from anthesis.errors import UserError
@@ -71,10 +71,10 @@ def evaluate(
     page_file, json_file = _report_files(out, data)
     if steps and not (folds or learning_curve):
         raise UserError("--steps is for the models that --folds and --learning-curve train.")
-    first = open_model(_model_file(model), device, "detect" if threshold else None)
+    first = open_model(model_file(model), device, "detect" if threshold else None)
     models = {model.name: first}
     if against:
-        second = open_model(_model_file(against), device, first.card.kind)
+        second = open_model(model_file(against), device, first.card.kind)
         names = [
             path.name if against.name != model.name else str(path) for path in (model, against)
         ]
@@ -105,10 +105,6 @@ def evaluate(
         outcome = write(replace(outcome, learning_curve=rounds))
     typer.echo("\n".join([*outcome.notes(), *(f"\n{table.text()}" for table in outcome.tables())]))
     typer.echo(f"\nWrote {page_file} and {json_file}.")
-
-
-def _model_file(given: Path) -> Path:
-    return STARTER_MODEL if given == Path("starter") else given
 
 
 def _report_files(out: Path, data: Path) -> tuple[Path, Path]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from anthesis.bundled import model_file
 from anthesis.errors import UserError
 from anthesis.files import replacing
 from anthesis.limits import LOWEST_SCORE
@@ -21,7 +22,7 @@ _SKIPS_SHOWN = 10
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(help="A model's ONNX file.")],
+    model: Annotated[Path, typer.Argument(help="A model's ONNX file, or the word `starter`.")],
     images: Images,
     out: Table,
     threshold: Annotated[
@@ -42,7 +43,7 @@ def predict(
             f"--pictures {pictures} lies inside {images}, where the pictures would be taken for "
             "images. Choose a folder outside it."
         )
-    opened = open_model(model, device, "detect" if threshold else None)
+    opened = open_model(model_file(model), device, "detect" if threshold else None)
     write_table(out, lambda: predict_folder(opened, images, threshold, pictures), "the results of")
     if not pictures and opened.card.kind in ("classify", "regress"):
         typer.echo("Add --pictures FOLDER to see where the model looked in each image.")
@@ -50,11 +51,16 @@ def predict(
 
 def write_table(out: Path, make: Callable[[], tuple["pl.DataFrame", list[str]]], what: str) -> None:
     """`make` gives the table, and a line for each file that could not be read."""
+    from anthesis.tables.csv_copy import csv_bytes
+
     if out.suffix.lower() not in (".parquet", ".csv"):
         raise UserError(f"--out {out} must end in .parquet or .csv.")
     table, unreadable = make()
     with replacing(out) as partial:
-        (table.write_csv if out.suffix.lower() == ".csv" else table.write_parquet)(partial)
+        if out.suffix.lower() == ".csv":
+            partial.write_bytes(csv_bytes(table))
+        else:
+            table.write_parquet(partial)
     for line in unreadable[:_SKIPS_SHOWN]:
         typer.echo(f"Unreadable, and left out: {line}", err=True)
     what = f"{table['x_min'].count():,} boxes on" if "x_min" in table else what

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from anthesis.bundled import STARTER_MODEL
+from anthesis.bundled import model_file
 from anthesis.commands.predict import Device
 from anthesis.errors import UserError
 
@@ -47,7 +47,7 @@ def serve(
             "Leave them out."
         )
     else:
-        path = STARTER_MODEL if model == "starter" else Path(model)
+        path = model_file(Path(model))
         subject = model_subject(open_model(path, device), path)
     server = listen(create_app(subject), port)
     typer.echo(f"Open http://{LOOPBACK}:{server.port}/ in a browser here. Ctrl-C stops it.")

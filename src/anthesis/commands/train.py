@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from anthesis.bundled import STARTER_MODEL
+from anthesis.bundled import model_file
 from anthesis.commands import data_options as reading
 from anthesis.commands.predict import Device
 from anthesis.errors import UserError
@@ -95,7 +95,7 @@ def _command(kind: "Kind", data_help: str) -> Callable[..., None]:
         recipe = Recipe(
             *(backbone, pretrained, steps, batch_size, learning_rate, input_size, upright, seed),
             device=str(device),
-            start_from=STARTER_MODEL if start_from == Path("starter") else start_from,
+            start_from=start_from and model_file(start_from),
         )
         summary = train(labelled, recipe, out).summary()
         typer.echo(f"Wrote {out}. On the validation images:\n{summary}")

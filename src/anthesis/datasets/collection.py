@@ -10,6 +10,7 @@ from anthesis.datasets.class_folders import read_classes
 from anthesis.datasets.entries import Entries, Entry
 from anthesis.datasets.examples import Example
 from anthesis.datasets.findings import Findings
+from anthesis.datasets.fingerprint import plain_target
 from anthesis.datasets.groups import BY_IMAGE, find_grouping
 from anthesis.datasets.image_tables import read_value_tables
 from anthesis.datasets.mask_sets import read_masks
@@ -133,7 +134,15 @@ def _without_leaks(findings: Findings, placed: _Placed) -> dict[Part, Examples]:
                 findings.add(f"Duplicates of a {twins_part} image, left out of {part}", case)
                 continue
             if twin is not example:
-                differ = isinstance(twin.target, int) and twin.target != example.target
-                findings.add("Duplicates in two classes" if differ else "Duplicates, kept", case)
+                findings.add(_kind_of_duplicate(twin.target, example.target), case)
             kept.append(example)
     return parts
+
+
+def _kind_of_duplicate(first: object, second: object) -> str:
+    # As text, in which one unknown value equals another.
+    if str(plain_target(first)) == str(plain_target(second)):
+        return "Duplicates, kept"
+    if isinstance(first, int):
+        return "Duplicates in two classes"
+    return "Duplicates whose labels differ, both kept; remove the one that is wrong"

@@ -13,16 +13,16 @@ from anthesis.store.paths import digest
 
 def dataset_digest(data: Dataset[Any]) -> str:
     parts = [
-        digest(*(digest(example.content, _plain(example.target)) for example in examples))
+        digest(*(digest(example.content, plain_target(example.target)) for example in examples))
         for examples in (data.training, data.validation)
     ]
     return digest(data.kind, data.labels, *parts)
 
 
-def _plain(target: Any) -> object:
+def plain_target(target: Any) -> object:
     """In full, as NumPy prints only the ends of a long array."""
     if is_dataclass(target) and not isinstance(target, type):
-        return [_plain(part) for part in asdict(target).values()]
+        return [plain_target(part) for part in asdict(target).values()]
     if isinstance(target, Path):
         return xxhash.xxh3_64_hexdigest(target.read_bytes())
     return np.asarray(target).tolist()

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.entries import Entries, Entry, final_names
@@ -84,7 +86,7 @@ def read_class_tables(tree: Tree, tables: list[UserTable], choices: DataChoices)
     tree.findings.say(f"The class is read from the column `{columns[0]}`.")
     # 2 and 2.0 are one grade.
     cells = [table.text(columns[0]).str.replace(r"^(-?\d+)[.,]0+$", "$1") for table in tables]
-    return number_classes(_entries(tree, tables, [each.to_list() for each in cells]), choices)
+    return number_classes(table_entries(tree, tables, [each.to_list() for each in cells]), choices)
 
 
 def number_classes(entries: list[Entry], choices: DataChoices) -> Entries:
@@ -102,7 +104,7 @@ def number_classes(entries: list[Entry], choices: DataChoices) -> Entries:
 
 
 def read_value_tables(tree: Tree, choices: DataChoices) -> Entries:
-    tables = find_tables(tree)
+    tables = [_with_a_column_a_value(table) for table in find_tables(tree)]
     if not tables:
         raise NoSuchLabelsError(
             f"{tree.data} holds no table of values. Give one with a column of image paths and a "
@@ -118,7 +120,23 @@ def read_value_tables(tree: Tree, choices: DataChoices) -> Entries:
     labels = list(final_names(columns, choices.renames).values())
     if len(set(labels)) < len(labels):
         raise UserError("--rename gives two values one name. Give each its own.")
-    return Entries(["value"] if labels == ["label"] else labels, _entries(tree, tables, targets))
+    entries = table_entries(tree, tables, targets)
+    return Entries(["value"] if labels == ["label"] else labels, entries)
+
+
+def _with_a_column_a_value(table: UserTable) -> UserTable:
+    """`predict` gives an image a row for each of several values, under `label` and `value`."""
+    cells = table.cells
+    if not {"label", "value"} <= set(cells.columns) or cells["label"].has_nulls():
+        return table
+    named = cells.with_columns(pl.Series("label", map(column_name, cells["label"]), pl.String))
+    if named["path"].drop_nulls().is_unique().all() or not (
+        named.select("path", "label").is_unique().all()
+    ):
+        return table
+    values = named.pivot("label", index="path", values="value")
+    firsts = cells.drop("label", "value").filter(pl.col("path").is_first_distinct())
+    return replace(table, cells=firsts.join(values, on="path", how="left", maintain_order="left"))
 
 
 def _value_columns(table: UserTable, choices: DataChoices) -> list[str]:
@@ -162,7 +180,7 @@ def _no_target(table: UserTable, what: str) -> UserError:
     )
 
 
-def _entries(tree: Tree, tables: list[UserTable], targets: list[list[Any]]) -> list[Entry]:
+def table_entries(tree: Tree, tables: list[UserTable], targets: list[list[Any]]) -> list[Entry]:
     by_image = defaultdict(list)
     for table, column in zip(tables, targets, strict=True):
         for entry in _rows(tree, table, column):

@@ -1,7 +1,7 @@
 """A segmenter's set: pairs each image with its mask, and learns what the masks' values mean."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +10,17 @@ from anthesis.arrays import Array
 from anthesis.datasets.choices import DataChoices
 from anthesis.datasets.entries import Entries, Entry, final_names
 from anthesis.datasets.examples import MaskFile
-from anthesis.datasets.findings import UNLABELLED, NoSuchLabelsError
+from anthesis.datasets.findings import MISSING, UNLABELLED, NoSuchLabelsError
+from anthesis.datasets.image_tables import find_tables, table_entries
 from anthesis.datasets.mask_legend import BACKGROUND, read_legend
 from anthesis.datasets.masks import read_stored, spell
 from anthesis.datasets.pixels import THREADS, UNREADABLE, Pixels, inspect_images
-from anthesis.datasets.tree import MASK_ENDING, Tree
+from anthesis.datasets.tree import MASK_ENDING, Tree, absolute
 from anthesis.errors import UserError
 from anthesis.parallel import map_ahead
 from anthesis.store.decode import UnreadableImageError
+
+_MASK_COLUMNS = ("mask", "mask_path", "mask_file", "mask_name", "segmentation", "annotation")
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,15 @@ class _Census:
 
 
 def read_masks(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pixels]]:
-    pairs = _pair(tree)
+    paired = _listed(tree) if tree.data.is_file() else _in_folders(tree)
+    pairs = {entry.path: entry.target for entry in paired}
     pixels = inspect_images(pairs, tree.findings)
     counted = _count(tree, {image: pairs[image] for image in pixels}, pixels)
     if not counted:
         raise tree.findings.refusal(
             f"{tree.data} holds no image with a mask. Put them in images/ and masks/ under the "
-            "same names, or side by side as leaf.jpg and leaf_mask.png.",
+            "same names, or side by side as leaf.jpg and leaf_mask.png, or give a table with "
+            "the columns path and mask.",
             NoSuchLabelsError,
         )
     by_colour = any("#" in name for name in choices.classes) or not _share_a_palette(counted)
@@ -64,17 +69,44 @@ def read_masks(tree: Tree, choices: DataChoices) -> tuple[Entries, dict[Path, Pi
     _describe(tree, {value: names[name] for value, name in legend.items()}, everywhere)
     numbers = tuple(labels.index(names[name]) for name in legend.values())
     entries = [
-        Entry(image, MaskFile(census.path, tuple(legend), numbers, by_colour), tree.part_of(image))
-        for image, census in counted.items()
+        replace(entry, target=MaskFile(entry.target, tuple(legend), numbers, by_colour))
+        for entry in paired
+        if entry.path in counted
     ]
     return Entries(labels, entries), pixels
 
 
+def _listed(tree: Tree) -> list[Entry]:
+    """A table names each image's mask, or else only chooses among the pairs in its folder."""
+    (table,) = find_tables(tree)
+    column = next((name for name in _MASK_COLUMNS if name in table.cells.columns), None)
+    names = table.text(column or "path").to_list()
+    by_name = {} if column else _pair(tree)
+    entries = []
+    for entry in table_entries(tree, [table], [names]):
+        written = entry.target.replace("\\", "/")
+        bases = (tree.data.parent, tree.root, tree.root / "masks", tree.image_root)
+        files = (absolute(base / written) for base in bases if column)
+        # With the same name in images/ and masks/, the image is not its own mask.
+        found = (file for file in files if file != entry.path and file.is_file())
+        if mask := next(found, by_name.get(entry.path)):
+            entries.append(replace(entry, target=mask))
+        elif column:
+            tree.findings.add(MISSING, f"the mask {entry.target} ({table.path.name})")
+        else:
+            tree.findings.add(UNLABELLED, entry.path)
+    return entries
+
+
+def _in_folders(tree: Tree) -> list[Entry]:
+    pairs = _pair(tree)
+    for image in tree.images:
+        if image not in pairs:
+            tree.findings.add(UNLABELLED, image)
+    return [Entry(image, mask, tree.part_of(image)) for image, mask in pairs.items()]
+
+
 def _pair(tree: Tree) -> dict[Path, Path]:
-    if tree.data.is_file():
-        raise NoSuchLabelsError(
-            f"{tree.data} is a file. Give the folder that holds images/ and masks/."
-        )
     is_apart = not tree.root.is_relative_to(tree.image_root) and not tree.image_root.is_relative_to(
         tree.root
     )
@@ -97,9 +129,6 @@ def _pair(tree: Tree) -> dict[Path, Path]:
                     f"{tree.findings.name(image)} has two masks, {tree.findings.name(mask)} and "
                     f"{tree.findings.name(pairs[image])}. Keep one, with a value for each class."
                 )
-    for image in tree.images:
-        if image not in pairs:
-            tree.findings.add(UNLABELLED, image)
     return pairs
 
 

@@ -12,6 +12,7 @@ from anthesis.datasets.collection import Collection, collect
 from anthesis.datasets.examples import Dataset
 from anthesis.datasets.groups import BY_IMAGE
 from anthesis.datasets.splits import Examples, choose_validation, divide
+from anthesis.inference.boxes import MAX_BOXES_PER_IMAGE
 from anthesis.inference.card import Kind
 from anthesis.layouts.notices import counted
 
@@ -113,6 +114,13 @@ def _check_boxes(found: Collection, training: Examples, validation: Examples) ->
             f"{found.data} needs boxes both to train on and to validate on. Label at least two "
             "images that show the object."
         )
+    for example in (*training, *validation):
+        if len(example.target.classes) > MAX_BOXES_PER_IMAGE:
+            found.findings.add(
+                f"Images with over {MAX_BOXES_PER_IMAGE:,} boxes, the most that a model reports; "
+                "cut such images into parts",
+                example.path,
+            )
     for number, label in enumerate(found.labels):
         if trained[number] < 2:
             case = f"{label} has {'only one example' if trained[number] else 'none'}"

@@ -30,10 +30,8 @@ def select(found: Collection, part: str | None, held_out: tuple[str, ...]) -> tu
     if part is None:
         part = "test" if held_out else "val" if parts["val"] else "test" if parts["test"] else "all"
     if part == "all":
-        examples, which = (
-            [e for own in parts.values() for e in own],
-            f"all of {found.data}. {_SEEN}",
-        )
+        examples = [e for own in parts.values() for e in own]
+        which = f"all of {found.data}. {_SEEN} --split val scores those that training left out."
     elif part == "test":
         examples, which = (
             parts["test"],

@@ -1,5 +1,6 @@
 """A model over loose images, outside the workflow."""
 
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ import polars as pl
 from anthesis.errors import UserError
 from anthesis.files import write_whole
 from anthesis.inference.answer import answer, answer_schema
+from anthesis.inference.boxes import MAX_BOXES_PER_IMAGE
 from anthesis.inference.prepare import read_frame
 from anthesis.inference.session import Model
 from anthesis.layouts.scan import scan_export, shown_name, source_path
@@ -19,7 +21,12 @@ from anthesis.store.decode import Frame, UnreadableImageError
 
 _THREADS = min(os.cpu_count() or 1, 8)
 
+# Nested boxes are dropped after the limit, so a count that met it can end a little under it.
+_NEARLY_FULL = 0.9 * MAX_BOXES_PER_IMAGE
+
 _Rows = list[dict[str, object]]
+
+log = logging.getLogger(__name__)
 
 
 def predict_folder(
@@ -29,6 +36,11 @@ def predict_folder(
 
     def predict(name: str, frame: Frame) -> _Rows:
         said = answer(model, frame, threshold)
+        if len(said.rows) >= _NEARLY_FULL:
+            log.warning(
+                f"{name} may show more than its {len(said.rows):,} boxes, since an image keeps at "
+                f"most {MAX_BOXES_PER_IMAGE:,}. Cut it into parts."
+            )
         if pictures:
             encoded = cv2.imencode(".jpg", said.picture()[..., ::-1])[1]
             write_whole(pictures / f"{name}.jpg", encoded.tobytes())

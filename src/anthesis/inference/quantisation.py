@@ -16,6 +16,7 @@ from anthesis.files import replacing
 from anthesis.inference.card import METADATA_KEY, ModelCard
 from anthesis.inference.prepare import prepare, read_frame, stretch
 from anthesis.inference.session import Model, open_model
+from anthesis.limits import WORKING_SIZE_PX
 
 _CALIBRATION_IMAGES = 64
 _TIMED_ROUNDS = 5
@@ -35,7 +36,13 @@ def calibration_pictures(card: ModelCard, paths: Sequence[Path]) -> list[Array]:
     frames = (read_frame(paths[index], card.input_size_px) for index in chosen)
     if card.input_shape_px:
         return [stretch(frame.rgb, card.input_shape_px) for frame in frames]
-    return [prepare(frame.rgb, card.input_size_px).rgb for frame in frames]
+    return [_middle(prepare(frame.rgb, card.input_size_px).rgb) for frame in frames]
+
+
+def _middle(rgb: Array) -> Array:
+    """Whole frames of 24 megapixels would take many gigabytes."""
+    top, left = (max(side_px - WORKING_SIZE_PX, 0) // 2 for side_px in rgb.shape[:2])
+    return rgb[top : top + WORKING_SIZE_PX, left : left + WORKING_SIZE_PX].copy()
 
 
 def quantise(path: Path, pictures: Sequence[Array], out: Path) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from anthesis.arrays import Array
 from anthesis.inference.prepare import stretch
 from anthesis.inference.session import Model
@@ -18,4 +20,8 @@ def estimate(model: Model, frame: Frame) -> Estimate:
     assert model.card.input_shape_px is not None
     values, maps = model.run(stretch(frame.rgb, model.card.input_shape_px))
     # Rounded, so that the last bits of one processor's arithmetic do not show in the tables.
-    return Estimate(values.astype(float).round(4), maps)
+    rounded = values.astype(float).round(4)
+    if model.card.kind == "regress":
+        # A mass in kilograms or an area in square metres may lie wholly past the fourth decimal.
+        rounded = np.where(abs(values) < 0.1, [float(f"{value:.4g}") for value in values], rounded)
+    return Estimate(rounded, maps)

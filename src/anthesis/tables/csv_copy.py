@@ -19,6 +19,12 @@ def csv_bytes(frame: pl.DataFrame) -> bytes:
     )
 
 
+def as_typed(cell: pl.Expr) -> pl.Expr:
+    """Without the apostrophe that `csv_bytes` adds, so that our own files can be read back."""
+    bare = cell.str.strip_prefix("'")
+    return pl.when(bare.str.contains(_FORMULA_START)).then(bare).otherwise(cell)
+
+
 def _kept_as_text(cell: pl.Expr) -> pl.Expr:
     is_formula = cell.str.contains(_FORMULA_START) & ~cell.str.contains(_NEGATIVE_NUMBER)
     return pl.when(is_formula).then(cell.str.replace("^", "'")).otherwise(cell)

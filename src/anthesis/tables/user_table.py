@@ -15,6 +15,7 @@ import polars as pl
 
 from anthesis.errors import UserError
 from anthesis.limits import MAX_METADATA_BYTES
+from anthesis.tables.csv_copy import as_typed
 
 ROW = "row number"  # no header can become this, since headers lose their spaces
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
@@ -248,6 +249,7 @@ def _batch(path: Path, rows: _Rows, width: int) -> pl.DataFrame:
 def _tidy(path: Path, raw: pl.DataFrame, names: list[str], separator: str) -> UserTable:
     """Trim the cells, and drop empty rows and nameless empty columns."""
     cells = raw.drop(ROW).select(pl.all().str.normalize("NFC").str.strip_chars().replace("", None))
+    cells = cells.select(as_typed(pl.col(name)) for name in cells.columns)
     kept: dict[str, pl.Series] = {}
     for position, (name, column) in enumerate(zip(names, cells, strict=True), start=1):
         if name in kept and not column.equals(kept[name], check_names=False):
