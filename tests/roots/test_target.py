@@ -121,7 +121,7 @@ def test_a_file_is_unreadable_until_it_is_whole(config):
     (config["images"] / "raw.nef").write_bytes(b"II*")
     run(config)
     assert table(config)["status"].to_list() == ["ok", "ok", *["unreadable"] * 3]
-    save(late, section(root=(0, 64, 480, 448)))
+    save(late, section(root=(0, 96, 480, 416)))
     assert run(config) == 1
     row = table(config).row(by_predicate=pl.col("path") == "late.png", named=True)
     assert (row["status"], row["root_diameter_um"], row["metaxylem_count"]) == ("root_cut", None, 2)

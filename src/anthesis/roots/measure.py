@@ -7,24 +7,25 @@ from anthesis.inference.boxes import Boxes
 from anthesis.roots.catalogue import MEASUREMENTS
 from anthesis.roots.find import METAXYLEM, ROOT, STELE
 
-# A box that ends within this share of its diameter from the image's edge may go on beyond it.
-_TOUCHING = 0.005
+# A stele that ends within this share of its diameter from the image's edge may go on beyond it.
+_TOUCHING = 0.03
 _REASONS = {
     "no_root": "no root was found",
     "no_stele": "no stele was found in the root",
     "stele_cut": "the stele reaches the image's edge, so its size and vessels are not all seen",
-    "root_cut": "the root reaches the image's edge, so its diameter is not known",
+    "root_cut": "the image's edge cuts the root, so its diameter is not known",
 }
 
 Measurements = dict[str, float | int | str | None]
 
 
 def measure_section(
-    boxes: Boxes, width_px: int, height_px: int, um_per_px: float | None
+    boxes: Boxes, is_root_cut: bool, width_px: int, height_px: int, um_per_px: float | None
 ) -> Measurements:
     """The columns of `MEASUREMENTS`. What was not seen whole is null."""
     root, stele, vessels = (boxes.corners_px[boxes.classes == n] for n in (ROOT, STELE, METAXYLEM))
-    root_px, stele_px = (_whole_diameter(box, width_px, height_px) for box in (root, stele))
+    root_px = float(_diameters(root)[0]) if len(root) and not is_root_cut else None
+    stele_px = _whole_diameter(stele, width_px, height_px)
     has_vessels = stele_px is not None and len(vessels) > 0
     diameters_px = {
         "root": root_px,

@@ -16,6 +16,7 @@ from anthesis.inference.session import Model
 from anthesis.limits import LOWEST_SCORE, WORKING_SIZE_PX
 from anthesis.roots.catalogue import MEASUREMENTS
 from anthesis.roots.decode import decode_section
+from anthesis.roots.edges import is_root_cut
 from anthesis.roots.find import LABELS, RootModels, find_tissues
 from anthesis.roots.measure import measure_section, unmeasured
 from anthesis.roots.overlay import overlay
@@ -115,7 +116,8 @@ def _examine(model: Model, frame: Frame, threshold: float | None) -> Finding:
 
 def _examine_section(models: RootModels, frame: Frame, um_per_px: float | None) -> Finding:
     boxes = find_tissues(models, frame)
-    row = measure_section(boxes, frame.source_width_px, frame.source_height_px, um_per_px)
+    size_px = frame.source_width_px, frame.source_height_px
+    row = measure_section(boxes, is_root_cut(frame, boxes), *size_px, um_per_px)
     reason = row["reason"]
     warning = f"{row['status']}: {reason}" if reason else None
     return Finding([{**row}], in_words(row), overlay(frame, boxes), warning)

@@ -17,7 +17,7 @@ from anthesis.tables.boxes_table import CORNERS
 FILE = ["path", "size", "mtime_ns"]  # while these hold, a file is not read again
 FOUND = pl.Schema(
     {"path": pl.String(), "size": pl.Int64(), "mtime_ns": pl.Int64(), "recipe": pl.String()}
-    | {"content_hash": pl.String(), "problem": pl.String()}
+    | {"content_hash": pl.String(), "problem": pl.String(), "is_root_cut": pl.Boolean()}
     | {"image_width": pl.Int64(), "image_height": pl.Int64(), "class": pl.List(pl.Int64)}
     | dict.fromkeys([*CORNERS, "score"], pl.List(pl.Float64))
 )

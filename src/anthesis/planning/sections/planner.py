@@ -65,7 +65,7 @@ def plan_sections(
     needs_cuda = settings.device == "cuda" and not machine.is_cluster
     models = open_root_models(settings.roots, "cuda" if needs_cuda else "cpu")
     hashes = {name: sha256_of(path) for name, path in model_paths(settings.roots).items()}
-    code = revision_of(["roots.decode", "roots.find", "roots.overlay"])
+    code = revision_of(["roots.decode", "roots.edges", "roots.find", "roots.overlay"])
     # Another tool's model may have its class names in a file beside it.
     recipe = digest(code, *hashes.values(), models.section.card.labels, models.stele.card.labels)
 

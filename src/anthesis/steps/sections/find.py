@@ -12,6 +12,7 @@ from anthesis.planning.detector import sha256_of
 from anthesis.planning.sections.plan import FILE, FOUND, SectionPlan
 from anthesis.progress import Progress
 from anthesis.roots.decode import decode_section
+from anthesis.roots.edges import is_root_cut
 from anthesis.roots.find import RootModels, find_tissues
 from anthesis.roots.models import model_paths, open_root_models
 from anthesis.roots.overlay import overlay
@@ -69,5 +70,6 @@ def _examine(
     encoded = cv2.imencode(".jpg", overlay(frame, boxes)[..., ::-1], _JPEG)[1]
     write_whole(plan.store.overlay(hashed, plan.recipe), encoded.tobytes())
     row |= {"image_width": frame.source_width_px, "image_height": frame.source_height_px}
+    row["is_root_cut"] = is_root_cut(frame, boxes)
     row |= dict(zip(CORNERS, boxes.corners_px.T.tolist(), strict=True))
     return row | {"score": boxes.scores.tolist(), "class": boxes.classes.tolist()}, True

@@ -69,7 +69,9 @@ def _section(row: Row, um_per_px: float | None) -> Measurements:
     is_too_long = max(len(part.encode()) for part in path.split("/")) > _LONGEST_NAME_BYTES
     return {
         "path": path,
-        **measure_section(boxes, row["image_width"], row["image_height"], um_per_px),
+        **measure_section(
+            boxes, row["is_root_cut"], row["image_width"], row["image_height"], um_per_px
+        ),
         "overlay": f"overlays/{safe_name(path) if is_too_long else path}.jpg",
     }
 
