@@ -112,6 +112,26 @@ def test_phenotypes_reach_the_dictionary_and_the_genetics(tables):
     assert "predicted_leaf_area" in tables["curves"]["trait"]
 
 
+def test_a_bare_pot_and_a_glitch_make_no_phenotype(tmp_path):
+    chamber = sicken(tmp_path, {"well": [(0, 0)] * 10})
+    bare, flooded = toy.picture(0), toy.picture(0)
+    bare[:] = bare[0, 0]
+    bare[2, 2] = LESION_RGB
+    flooded[20:100, 20:76] = flooded[60, 48]
+    for day, angles, rgb in ((0, toy.ANGLES, bare), (2, [0], bare), (5, toy.ANGLES, flooded)):
+        for angle in angles:
+            cv2.imwrite(str(chamber.path("well", day, angle)), rgb[..., ::-1])
+    models = [write_classifier(tmp_path / "stress.onnx"), write_regressor(tmp_path / "area.onnx")]
+    run_jobs(**chamber.config, models=models)
+    tables = read_tables(chamber.results)
+    assert tables["views"]["stress_class"][0] == "Leaf rust"
+    days = tables["trajectories"]["stress_class", "predicted_leaf_area"]
+    assert days[:3].rows() == [(None, None), *[("Healthy", PLANT_PX)] * 2]
+    assert days["predicted_leaf_area"][5] > 4 * PLANT_PX
+    summary = tables["phenotypes"]["first_stress_leaf_rust_status", "max_predicted_leaf_area"]
+    assert summary.rows() == [("not_yet", PLANT_PX)]
+
+
 def test_each_model_is_work_of_its_own(one_plant):
     spots, stress, area = three_models(one_plant.folder)
 

@@ -20,7 +20,7 @@ from anthesis.timeline.phenotypes import (
     peak_event,
     since_first,
 )
-from anthesis.timeline.progress import daily_answers, onsets, progress_phenotypes
+from anthesis.timeline.progress import daily_answers, onsets, progress_phenotypes, telling_views
 from anthesis.timeline.trajectory import (
     VIEWPOINT,
     complete_views,
@@ -70,7 +70,7 @@ def describe_plant(evidence: Evidence, method: Method) -> dict[str, pl.DataFrame
     for part in (
         *(own.days for own in counted),
         daily_traits(views, evidence.volumes, method.main_view),
-        *(daily_answers(model, views) for model in models),
+        *(daily_answers(model, telling_views(model, views)) for model in models),
     ):
         days = days.join(part, on="day", how="left", maintain_order="left")
 
@@ -82,7 +82,7 @@ def describe_plant(evidence: Evidence, method: Method) -> dict[str, pl.DataFrame
             looks = _looks(own.views, own.detections.filter(label=label), counts)
             events |= _flowering_events(label, looks, own.days, overruled.get(f"first_{label}"))
     for model in models:
-        events |= onsets(model, views)
+        events |= onsets(model, telling_views(model, views))
     fitted = _fit_curves(
         days, [name for own in counted for name in own.labels], events, evidence, method
     )
@@ -105,7 +105,7 @@ def describe_plant(evidence: Evidence, method: Method) -> dict[str, pl.DataFrame
             phenotypes |= flowering_phenotypes(label, own.days, events, lives)
     for model in models:
         is_one_scale = views.filter(view=model.area_view)["scale_epoch"].n_unique() == 1
-        phenotypes |= progress_phenotypes(model, days, events, is_one_scale)
+        phenotypes |= progress_phenotypes(model, days, fitted.curves, events, is_one_scale)
     phenotypes |= {f"{name}_day": event.day for name, event in overruled.items()}
     event_rows = [
         {"event": name, **asdict(event), "corrected": name in overruled or len(excluded_days) > 0}

@@ -18,6 +18,20 @@ def best_class(model: ExtraModel) -> pl.Expr:
     return name.cast(pl.String).alias(model.class_column)
 
 
+def telling_views(model: ExtraModel, views: pl.DataFrame) -> pl.DataFrame:
+    """A classifier or a regressor also answers for a bare pot or an unlit frame.
+
+    So a view without a plant is left out if the plant shows on that day or later. Otherwise it
+    stays, since the plant may have died, or be one that the mask cannot find.
+    """
+    if model.kind == "segment":
+        return views
+    seen = views.drop_nulls(model.traits[0])
+    is_bare = ~pl.col("plant_found").fill_null(True)
+    last_shown = pl.col("day").filter(pl.col("plant_found")).max()
+    return seen.filter(~(is_bare & (pl.col("day") <= last_shown)).fill_null(False))
+
+
 def daily_answers(model: ExtraModel, views: pl.DataFrame) -> pl.DataFrame:
     """A row for each day. It is null where the model analysed no view."""
     days = views.group_by("day").agg(
@@ -54,12 +68,18 @@ def onsets(model: ExtraModel, views: pl.DataFrame) -> dict[str, Event]:
 
 
 def progress_phenotypes(
-    model: ExtraModel, days: pl.DataFrame, events: Mapping[str, Event], is_one_scale: bool
+    model: ExtraModel,
+    days: pl.DataFrame,
+    curves: pl.DataFrame,
+    events: Mapping[str, Event],
+    is_one_scale: bool,
 ) -> dict[str, object]:
-    """`days` are in order."""
+    """`days` are in order. Those that are outliers in `curves` give no highest or final value."""
     phenotypes: dict[str, object] = {}
     for column in model.columns("views"):
-        values = days[column.name].drop_nulls()
+        outliers = curves.filter("is_outlier", trait=column.name)
+        sound = days.join(outliers, on="day", how="anti", maintain_order="left")
+        values = sound[column.name].drop_nulls()
         if len(values) and (is_one_scale or "px" not in column.unit):
             phenotypes |= {f"max_{column.name}": values.max(), f"final_{column.name}": values[-1]}
     for label in model.onset_labels:
