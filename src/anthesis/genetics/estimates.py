@@ -1,13 +1,18 @@
 """What a fit of one trait says, and the reasons for which it may say less."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from anthesis.arrays import Array
-from anthesis.genetics.equations import Solution
-from anthesis.genetics.reml import Variances
+
+if TYPE_CHECKING:  # they import SciPy, which a reader of the reasons has no use for
+    from anthesis.genetics.equations import Solution
+    from anthesis.genetics.reml import Variances
 
 NO_GENOTYPES = "no plant has a genotype"
 NO_VALUES = "no plant has a value"
@@ -42,7 +47,7 @@ class Estimates:
     h2_plant: float = math.nan
     h2_cullis: float = math.nan
 
-    def with_predictions(self, solution: Solution, variances: Variances) -> "Estimates":
+    def with_predictions(self, solution: Solution, variances: Variances) -> Estimates:
         """Add the results of the model in which genotypes are random."""
         is_zero = variances.genotype < ZERO_VARIANCE_SHARE * variances.residual
         genotype = 0.0 if is_zero else float(variances.genotype)
@@ -59,7 +64,7 @@ class Estimates:
             h2_cullis=cullis,
         )
 
-    def in_units(self, centre: float, scale: float) -> "Estimates":
+    def in_units(self, centre: float, scale: float) -> Estimates:
         """Undo the standardisation under which the fit was made."""
         genotype, residual = (v * scale * scale for v in (self.var_genotype, self.var_residual))
         is_lost = math.isinf(genotype + residual) or residual < np.finfo(float).tiny

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from anthesis.errors import UserError, explain_os_error
+from anthesis.memory import skip_last_collection
 from anthesis.planning.plan import Plan, read_plan
 from anthesis.planning.rules import Rules
 from anthesis.planning.sections.plan import SectionPlan, SectionStore, read_section_plan
@@ -88,6 +89,7 @@ def launch(
 def _planned(
     workflow: Any, config: Mapping[str, Any], target: str, store: Store
 ) -> Rules | SectionPlan | TrainingRun:
+    skip_last_collection()
     is_main = workflow.is_main_process
     if target == "train":
         settings = parse_settings(config)

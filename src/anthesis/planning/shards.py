@@ -32,7 +32,8 @@ def with_shards(
         wanted = previous.n_shards  # so that another machine alone gives no job any work
     plan.n_plants = len(plants)
     plan.n_shards = min(plan.settings.shards or wanted, len(plants))
-    spare_cores = _CLUSTER_THREADS if machine.is_cluster else machine.cores // plan.n_shards
+    n_busy = min(len(plan.settings.rerun) or plan.n_shards, plan.n_shards)
+    spare_cores = _CLUSTER_THREADS if machine.is_cluster else machine.cores // n_busy
     plan.threads_per_shard = min(max(spare_cores, 1), _MOST_THREADS)
     shards = pl.int_range(len(plants), eager=True) % plan.n_shards
     shard = pl.col("plant_id").replace_strict(plants, shards, default=None)
