@@ -12,6 +12,8 @@ from anthesis.roots.find import view_of, window_around
 
 View = tuple[Array, LabelledBoxes]
 
+# Turning cannot change the mean size of a box, yet the hulls' boxes grow by this much.
+_HULL_EXCESS = 0.008
 _AROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 48, endpoint=False))
 
 
@@ -32,6 +34,8 @@ class Section:
             label: [(outline - 0.5) @ matrix[:, :2].T + matrix[:, 2] + 0.5 for outline in own]
             for label, own in self.outlines_px.items()
         }
+        for outline_px in outlines_px.get("root", []):
+            outline_px -= (outline_px - outline_px.mean(axis=0)) * _HULL_EXCESS
         return Section(rgb, outlines_px)
 
     def view(self, around_px: Array, side: float, size_px: int, labels: list[str]) -> View:
@@ -55,18 +59,20 @@ def ellipse(corners_px: Array) -> Array:
 
 
 def root_outline(rgb: Array, corners_px: Array) -> Array:
-    """A root is no ellipse. This is the hull of the tissue in its box, stretched to the box."""
-    side_px = 256
-    left, top, right, bottom = corners_px.round().astype(int)
-    grey = cv2.cvtColor(stretch(rgb[top:bottom, left:right], (side_px,) * 2), cv2.COLOR_RGB2GRAY)
+    """A root is no ellipse. This is the hull of its tissue, stretched to fit its box."""
+    side_px, size_px = 256, corners_px[2:] - corners_px[:2]
+    # The authors' boxes run inside the epidermis, and a hull cut off there would be too square.
+    wider_px = corners_px + 0.04 * np.concatenate([-size_px, size_px])
+    tissue_rgb = view_of(rgb, wider_px.round().astype(int), side_px)
+    grey = cv2.cvtColor(tissue_rgb, cv2.COLOR_RGB2GRAY)
     slide = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((41, 41), np.uint8))
     y, x = np.abs(np.mgrid[-1 : 1 : side_px * 1j, -1 : 1 : side_px * 1j])
-    tissue = ((grey < 0.86 * slide) & (x**3.5 + y**3.5 < 1.15)).astype(np.uint8)
+    tissue = ((grey < 0.86 * slide) & (x**2.8 + y**2.8 < 1.05)).astype(np.uint8)
     tissue = cv2.morphologyEx(tissue, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     pieces, _ = cv2.findContours(tissue, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = cv2.convexHull(np.concatenate([p for p in pieces if cv2.arcLength(p, True) > 150]))[:, 0]
     shares = (hull - hull.min(axis=0)) / np.ptp(hull, axis=0)
-    return corners_px[:2] + shares * (corners_px[2:] - corners_px[:2])
+    return corners_px[:2] + shares * size_px
 
 
 def varied(view: View, rng: np.random.Generator) -> View:

@@ -21,7 +21,7 @@ ROOT, STELE, METAXYLEM = range(3)
 # The side of a window, in multiples of the root or the stele in its middle.
 ROOT_WINDOW, STELE_WINDOW = 1.45, 1.6
 _IMAGE_WINDOW = 1.25
-_QUARTER_TURNS = 4
+_TURNS = 8  # four quarter turns, and their mirror images
 _SAME_OBJECT_IOU = 0.5
 
 
@@ -94,17 +94,20 @@ def view_of(rgb: Array, window: Array, size_px: int) -> Array:
 
 
 def _look(
-    model: Model, rgb: Array, window: Array, turns: int = _QUARTER_TURNS, doubt: float = 1
+    model: Model, rgb: Array, window: Array, turns: int = _TURNS, doubt: float = 1
 ) -> list[_Found]:
-    """What the model finds on average over quarter turns, which steadies boxes and counts."""
+    """What the model finds on average over the turns, which steadies boxes and counts."""
     side_px, view = window[2] - window[0], view_of(rgb, window, model.card.input_size_px)
     sightings: list[list[_Found]] = []
     for turn in range(turns):
-        boxes = detect(model, Frame(np.ascontiguousarray(np.rot90(view, turn)), side_px, side_px))
+        is_mirrored, quarters = divmod(turn, 4)
+        shown = np.rot90(view.swapaxes(0, 1) if is_mirrored else view, quarters)
+        boxes = detect(model, Frame(np.ascontiguousarray(shown), side_px, side_px))
         corners_px = boxes.corners_px
-        for _ in range(turn):
+        for _ in range(quarters):
             left, top, right, bottom = corners_px.T
             corners_px = np.column_stack([side_px - bottom, left, side_px - top, right])
+        corners_px = corners_px[:, [1, 0, 3, 2]] if is_mirrored else corners_px
         names = [model.card.labels[number] for number in boxes.classes]
         placed = zip(corners_px + np.tile(window[:2], 2), boxes.scores, names, strict=True)
         sightings.append([_Found(c, s, LABELS.index(n)) for c, s, n in placed if n in LABELS])

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 DEFAULT_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 LARGEST_INPUT_PX = 8192
-DEFAULT_STEPS = {"detect": 1500, "classify": 2500, "regress": 1500, "segment": 2000}
+DEFAULT_STEPS = {"detect": 1500, "classify": 2500, "regress": 1500, "segment": 2500}
 FINE_TUNING_STEPS = 1000
 _LEARNING_RATES = {"detect": 2e-3, "classify": 1e-3, "regress": 1e-3, "segment": 2e-3}
 

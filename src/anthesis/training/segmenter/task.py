@@ -23,6 +23,8 @@ from anthesis.training.task import whole_strides
 _USUAL_INPUT_PX = 640
 _TILE_PX = 192
 _CHANCE_TO_AIM_AT_A_CLASS = 0.6
+# Doubtful pixels fall to the larger class, so without this a severity comes out low.
+_MISS_WEIGHT = 1.8
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class SegmentTask:
         log_scores = functional.log_softmax(predicted.contiguous(), dim=1)
         scores = log_scores.exp() * known
         shared = (scores * truth).sum(dim=(0, 2, 3))
-        either = (scores + truth).sum(dim=(0, 2, 3)) - shared
+        missed = truth.sum(dim=(0, 2, 3)) - shared
+        either = scores.sum(dim=(0, 2, 3)) + _MISS_WEIGHT * missed
         cross_entropy = -(log_scores * truth).sum() / known.sum().clamp(min=1)
         return cross_entropy + 1 - ((shared + 1) / (either + 1)).mean()
 
