@@ -260,3 +260,10 @@ def test_a_folder_without_boxes_says_what_is_read(tmp_path):
     image(tmp_path / "a.png")
     with pytest.raises(UserError, match="holds no image with boxes"):
         read_dataset(tmp_path, "detect")
+
+
+def test_a_broken_data_yaml_is_refused_by_its_line(tmp_path):
+    side_by_side(tmp_path, "abc")
+    text(tmp_path / "data.yaml", "names:\n\t0: flower\n")
+    with pytest.raises(UserError, match="line 2, is not YAML"):
+        read_dataset(tmp_path, "detect")

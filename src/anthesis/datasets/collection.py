@@ -145,4 +145,4 @@ def _kind_of_duplicate(first: object, second: object) -> str:
         return "Duplicates, kept"
     if isinstance(first, int):
         return "Duplicates in two classes"
-    return "Duplicates whose labels differ, both kept; remove the one that is wrong"
+    return "Duplicates whose labels differ, both kept"

@@ -1,5 +1,6 @@
 """YOLO's text labels: beside the images as LabelImg saves them, or in a data.yaml tree."""
 
+import contextlib
 import re
 from dataclasses import replace
 from functools import cached_property
@@ -149,8 +150,9 @@ def _find_settings(tree: Tree) -> tuple[Path | None, dict[str, Any]]:
         if folder / "data.yaml" in files:
             return folder / "data.yaml", _load(folder / "data.yaml") or {"names": None}
         for file in files:
-            if "names" in (settings := _load(file)):
-                return file, settings
+            with contextlib.suppress(UserError):  # it may be any tool's
+                if "names" in (settings := _load(file)):
+                    return file, settings
         if not (part_named(folder.name) or folder.name.lower() in IMAGE_FOLDERS):
             return None, {}
         folder = folder.parent
@@ -160,8 +162,13 @@ def _load(file: Path) -> dict[str, Any]:
     try:
         # As text throughout: a class may be called `no` or `007`.
         settings = yaml.load(file.read_bytes(), yaml.BaseLoader)
-    except yaml.YAMLError:
-        return {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}," if mark else ""
+        raise UserError(
+            f"{file}{where} is not YAML. Save it as UTF-8, indent with spaces, and write the "
+            "classes as in `names: [flower]`."
+        ) from error
     return settings if isinstance(settings, dict) else {}
 
 
