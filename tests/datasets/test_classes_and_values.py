@@ -21,6 +21,7 @@ def leaves(tmp_path):
 def test_class_folders_count_and_a_table_among_them_only_when_named(leaves):
     dataset = read_dataset(leaves, "classify")
     assert dataset.labels == ["N+", "N-"]
+    assert "give one to use it (1): labels.csv" in report(dataset)
     assert [(e.path.stem, e.target) for e in dataset.validation] == [("6", 0), ("7", 1)]
     grades = read_dataset(
         leaves / "labels.csv", "classify", DataChoices(columns=("Severity grade",))

@@ -7,6 +7,7 @@ from anthesis.datasets.image_tables import find_tables, number_classes, read_cla
 from anthesis.datasets.parts import only_divides
 from anthesis.datasets.tree import IMAGE_FOLDERS, Tree
 from anthesis.layouts.scan import shown_name
+from anthesis.tables.user_table import TABLE_SUFFIXES
 
 
 def read_classes(tree: Tree, choices: DataChoices) -> Entries:
@@ -18,6 +19,10 @@ def read_classes(tree: Tree, choices: DataChoices) -> Entries:
             f"{tree.data} has no {'table' if choices.columns else 'class folders'}. Put the images "
             "of each class in a folder named after it, or give a table with the columns path and "
             "label."
+        )
+    for table in (file for file in tree.files(*TABLE_SUFFIXES) if not tree.folders(file)):
+        tree.findings.add(
+            "Tables not used, as the folders name the classes; give one to use it", table
         )
     for path in sorted(set(tree.images) - {entry.path for entry in entries}):
         tree.findings.add("Images outside the class folders, left out", path)

@@ -31,7 +31,7 @@ def select(found: Collection, part: str | None, held_out: tuple[str, ...]) -> tu
         part = "test" if held_out else "val" if parts["val"] else "test" if parts["test"] else "all"
     if part == "all":
         examples = [e for own in parts.values() for e in own]
-        which = f"all of {found.data}. {_SEEN} --split val scores those that training left out."
+        which = f"all of {found.data}. {_SEEN} In that case, give --split val."
     elif part == "test":
         examples, which = (
             parts["test"],
