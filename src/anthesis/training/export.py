@@ -8,6 +8,7 @@ from pathlib import Path
 import onnx
 import torch
 
+from anthesis.datasets.entries import name_key
 from anthesis.errors import UserError
 from anthesis.files import write_whole
 from anthesis.inference.card import METADATA_KEY, OUTPUTS, ModelCard
@@ -82,5 +83,5 @@ def inherit(network: Network, card: ModelCard, path: Path, parent: ModelCard) ->
     shared = [name for name in shared if name.split(".")[0] not in network.LAST_LAYERS]
     network.load_state_dict({name: stored[name] for name in shared}, strict=False)
     if parent.kind == card.kind:
-        numbers = {label: number for number, label in enumerate(parent.labels)}
-        network.adopt_head(stored, [numbers.get(label) for label in card.labels])
+        numbers = {name_key(label): number for number, label in enumerate(parent.labels)}
+        network.adopt_head(stored, [numbers.get(name_key(label)) for label in card.labels])

@@ -1,7 +1,11 @@
-"""Training images at the network's scale, kept in memory as far as they fit."""
+"""Training images at the network's scale, kept in memory as far as they fit, and then on disk."""
 
+import os
+import shutil
+import tempfile
+import threading
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -15,6 +19,7 @@ Target = TypeVar("Target")
 
 _CACHE_BYTES = 3_000_000_000
 _SURVEYED_IMAGES = 60
+_MOST_OF_FREE_DISK = 0.5
 
 
 class Pictures(Generic[Target]):
@@ -28,6 +33,9 @@ class Pictures(Generic[Target]):
         self._examples, self._input_size_px, self._load = examples, input_size_px, load
         self._cache: dict[int, tuple[Array, Target]] = {}
         self._cached_bytes = 0
+        self._on_disk: dict[int, tuple[int, tuple[int, ...], Target]] = {}  # offset and shape
+        self._file: IO[bytes] | None = None
+        self._file_lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._examples)
@@ -35,12 +43,27 @@ class Pictures(Generic[Target]):
     def __getitem__(self, index: int) -> tuple[Array, Target]:
         if index in self._cache:
             return self._cache[index]
+        if self._file and index in self._on_disk:
+            offset, shape, target = self._on_disk[index]
+            with self._file_lock:
+                return np.memmap(self._file, np.uint8, "r", offset, shape), target
         example = self._examples[index]
         loaded = self._load(_read(example, self._input_size_px), example.target)
         if self._cached_bytes < _CACHE_BYTES:
             self._cache[index] = loaded
             self._cached_bytes += loaded[0].nbytes
+        else:
+            self._spill(index, *loaded)
         return loaded
+
+    def _spill(self, index: int, rgb: Array, target: Target) -> None:
+        """A tile reads only its own rows of the file, where decoding would read the whole frame."""
+        with self._file_lock:
+            self._file = self._file or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            offset = self._file.seek(0, os.SEEK_END)
+            room = _MOST_OF_FREE_DISK * (shutil.disk_usage(tempfile.gettempdir()).free + offset)
+            if offset + rgb.nbytes < room and self._file.write(rgb.tobytes()) == rgb.nbytes:
+                self._on_disk[index] = offset, rgb.shape, target
 
 
 def survey(examples: Sequence[Example[Any]]) -> list[tuple[Any, Array]]:
