@@ -49,7 +49,9 @@ def table(config, name="root_sections"):
 
 def test_the_command_works_in_an_experiment_folder(config, tmp_path):
     images, folder = config["images"], tmp_path / "trial"
-    save(images / "b/deep.tif", section(zoom=3).astype(np.uint16) * 64)  # 14 bits
+    deep = section(zoom=3).astype(np.uint16) * 64  # 14 bits, but for a hot pixel
+    deep[772, 772] = 65535
+    save(images / "b/deep.tif", deep)
     save(images / "b/blank.jpg", section(None, None, ()))
     (images / "b/broken.png").write_bytes(b"not an image")
     before = fingerprint(images)
