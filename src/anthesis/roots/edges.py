@@ -8,10 +8,10 @@ from anthesis.roots.find import ROOT
 from anthesis.store.decode import Frame
 
 # As shares of the root's diameter. A box is only this exact, so it cannot tell the two apart.
-_NEAR = 0.015
+_NEAR = 0.02
 # A circle that lies on the edge for this long has lost 2% of its box's mean side. A box that
 # stops short of the edge speaks against a cut, so the chord must then be longer.
-_LONGEST_CHORD, _CHORD_PER_GAP = 0.4, 25
+_LONGEST_CHORD, _CHORD_PER_GAP = 0.4, 10
 _CORNER = 0.15  # of the box's side at each end, where a neighbour or debris may lie
 _LEAST_ROUNDNESS = 0.8  # a deeper cut may run through air spaces, which look like the slide
 _STEP = 0.01  # about a cell
