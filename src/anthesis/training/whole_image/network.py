@@ -40,7 +40,8 @@ class ClassifierNetwork(_MappingNetwork):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         evidence = self.evidence(images)
-        shares = evidence.flatten(2).softmax(dim=2).view_as(evidence)
+        # Both poolings together: evidence that rises everywhere counts this many times.
+        shares = ((1 + _MEAN_WEIGHT) * evidence).flatten(2).softmax(dim=2).view_as(evidence)
         return _pooled(evidence).softmax(dim=1), shares
 
     def predict(self, images: Tensor) -> Tensor:
