@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 ANTHESIS_DATA ?= ../shared/data
 
-.PHONY: demo test lint generated starter-model
+.PHONY: demo test lint generated starter-model root-models
 
 demo: .venv/pipeline-installed
 	@$(BIN)/snakemake --config images= plants= detections= corrections= results=results
@@ -28,8 +28,11 @@ starter-model: .venv/tools-installed
 	$(BIN)/anthesis train detect build/first --out build/first.onnx --steps 12000 --input-size 1280
 	$(BIN)/python resources/starter/training_set.py $(ANTHESIS_DATA) build/second second
 	$(BIN)/anthesis train detect build/second --out resources/flower.onnx --from build/first.onnx \
-		--steps 1400 --input-size 1280
+		--steps 1400 --learning-rate 0.0005 --input-size 1280
 	$(BIN)/python resources/starter/set_input_size.py resources/flower.onnx 640
+
+root-models: .venv/tools-installed
+	$(BIN)/python resources/roots/train.py $(ANTHESIS_DATA) resources
 
 .venv/pipeline-installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or newer: make PYTHON=python3.11")'
