@@ -109,7 +109,7 @@ def main() -> None:
     parts: dict[str, Callable[[Path], Timings]] = {
         "start-up": lambda folder: start_up(folder, data),
         "demo": lambda folder: nights.demo(folder, kept),
-        "season": lambda folder: nights.season(folder, kept, arguments.plants or 4),
+        "season": lambda folder: nights.season(folder, kept, arguments.plants or 8),
         "rapeseed": lambda folder: nights.rapeseed(folder, data),
         "commands": lambda folder: commands(folder, data),
         "training": lambda folder: training(folder, data),
@@ -119,7 +119,7 @@ def main() -> None:
     add = parser.add_argument
     add("parts", nargs="*", default=list(parts)[:-1], metavar="PART", help=", ".join(parts))
     add("--folder", type=Path, default=Path("build/speed"), help="default: %(default)s")
-    add("--plants", type=int, help="of season (4) and greenhouse (67)")
+    add("--plants", type=int, help="of season (8) and greenhouse (67)")
     add("--prepare", action="store_true", help="only render the images")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
@@ -136,12 +136,19 @@ def main() -> None:
         nights.rendered_season(kept)
         return
     print(hardware())
+    failures = []
     for part in arguments.parts:
         with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
-            runs = dict(parts[part](Path(folder).resolve()))
+            try:
+                runs = dict(parts[part](Path(folder).resolve()))
+            except SystemExit as failure:  # the other parts are still worth having
+                failures.append(f"{part}: {failure}")
+                continue
         print_table(f"{part}:", [_row(title, run) for title, run in runs.items()])
         if "Night 1" in runs:
             print(_compare_nights(runs))
+    if failures:
+        sys.exit("\n".join(failures))
 
 
 if __name__ == "__main__":

@@ -242,11 +242,13 @@ def main() -> None:
         return
     os.sync()
     print(hardware())
-    cases = [
-        measure(frames, folder, cores, arguments.peer_images or COUNTS[frames.megapixels][2])
-        for frames in wanted
-    ]
-    print_tables(cases, cores)
+    cases = []
+    try:
+        for frames in wanted:
+            peer_images = arguments.peer_images or COUNTS[frames.megapixels][2]
+            cases.append(measure(frames, folder, cores, peer_images))
+    finally:
+        print_tables(cases, cores)
     for case in cases:
         if (case.frames.megapixels, case.frames.suffix) == HEADLINE and cores > 1:
             print_scaling(case, folder, cores)
