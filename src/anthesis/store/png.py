@@ -60,7 +60,7 @@ def _unfiltered(rows: Array, header: Chunk, width: int) -> Array:
 def _may_change_the_picture(chunk: Chunk) -> bool:
     """Animation, or EXIF with its rotation, which ImageMagick writes as text."""
     kind, data = chunk
-    return kind in (b"acTL", b"eXIf") or data[:16] == b"Raw profile type"
+    return kind in (b"acTL", b"eXIf") or bytes(data[:16]) == b"Raw profile type"
 
 
 def _chunks(content: bytes) -> Iterator[Chunk]:
