@@ -1,4 +1,4 @@
-"""Prints the figures of docs/report.md, or remakes its screenshot.
+"""Prints the figures of the report in docs/report.md and docs/speed.md, or remakes its screenshot.
 
 PYTHONPATH=tests python -m benchmarks.report {greenhouse,night,flags RESULTS,screenshot RESULTS}
 """

@@ -3,7 +3,7 @@
     ANTHESIS_DATA=... python benchmarks/throughput.py [--folder DIR] [--sizes 5] [--formats png]
 
 Prints the tables of docs/speed.md. Needs Linux. The peer is installed into --folder, which also
-keeps the frames (11 GB in all) for the next time.
+keeps the frames (8 GB in all) for the next time.
 """
 
 import argparse
