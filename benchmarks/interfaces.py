@@ -37,7 +37,7 @@ def anthesis(folder: Path, *words: object, until: str | None = None) -> TimedRun
 
 def start_up(folder: Path, data: Path) -> Timings:
     """Each command on the least input that it takes."""
-    anthesis(folder, "--version")  # writes the bytecode
+    anthesis(folder, "--help")  # writes the bytecode
     image, rapeseed = data / "chambers/unl-sorghum/images/12.png", data / "rapeseed"
     commands = {
         "`--help`": ["--help"],
