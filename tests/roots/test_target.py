@@ -166,3 +166,11 @@ def test_the_results_of_plants_are_left_alone(config, chamber):
     run_jobs(stop_after=0, **chamber.config)
     with pytest.raises(UserError, match="holds the results of plants"):
         run(config)
+
+
+def test_a_forgotten_target_is_named(tmp_path):
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "sections/a.png").touch()
+    done = run_workflow(tmp_path, check=False, images="sections", um_per_px=1.2)
+    assert done.returncode
+    assert "which need `snakemake root_anatomy`" in done.stdout

@@ -143,6 +143,8 @@ def _plan_experiment(workflow: Any, settings: Settings) -> Plan:
 
     started, store, is_demo = datetime.now(), Store(settings.results), settings.is_demo
     only_looks = _only_looks(workflow)
+    if settings.um_per_px:  # said at once, since sections seldom get past the search for a layout
+        summary.say("Note: `um_per_px` is for root sections, which need `snakemake root_anatomy`.")
     guards.check_places(settings, read_marker(store))
     if not only_looks:
         _hold_lock(store)
