@@ -12,3 +12,7 @@ MAX_PLANT_ID_CHARACTERS = 200
 WORKING_SIZE_PX = 1280
 # Boxes are kept down to this score, so that a change of threshold needs no new inference.
 LOWEST_SCORE = 0.05
+# Nor is this: a detector keeps an image's best boxes.
+MAX_BOXES_PER_IMAGE = 1000
+# Nested boxes are dropped after that limit, so a count that met it can end a little under it.
+NEARLY_MAX_BOXES = 900

@@ -76,7 +76,7 @@ def test_a_small_value_keeps_four_digits(tmp_path):
 
 
 def test_a_count_near_the_limit_is_warned_of(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(folder, "_NEARLY_FULL", 2)
+    monkeypatch.setattr(folder, "NEARLY_MAX_BOXES", 2)
     for flowers in (1, 2):
         save(tmp_path / f"images/{flowers}.png", toy.picture(flowers, 0.8, 60))
     predict(toy.write_model(tmp_path / "m.onnx"), tmp_path / "images", tmp_path / "boxes.csv")

@@ -2,7 +2,10 @@
 
 import polars as pl
 from quality.faults import PLANTED, plant_faults
-from workflow_runs import run_json, run_workflow
+from toy import Chamber, write_model
+from workflow_runs import read_tables, run_jobs, run_json, run_workflow
+
+from anthesis.quality import sightings
 
 
 def test_each_planted_fault_is_flagged_and_nothing_else(tmp_path):
@@ -15,3 +18,12 @@ def test_each_planted_fault_is_flagged_and_nothing_else(tmp_path):
 
 def test_the_demo_has_almost_no_flags(demo):
     assert pl.read_parquet(demo / "results/tables/quality.parquet").height <= 3
+
+
+def test_an_image_at_each_detectors_limit_of_boxes_is_flagged(tmp_path, monkeypatch):
+    monkeypatch.setattr(sightings, "NEARLY_MAX_BOXES", 3)
+    chamber = Chamber(tmp_path).grow({"A": [2, 3]})
+    run_jobs(**chamber.config, models=[write_model(tmp_path / "tips.onnx", label="tip")])
+    full = read_tables(chamber.results)["quality"].filter(flag="too_many_boxes")
+    assert full["day"].to_list() == [1] * 4  # two views, by two detectors
+    assert full["image_id"].n_unique() == 2

@@ -12,9 +12,9 @@ from anthesis.datasets.collection import Collection, collect
 from anthesis.datasets.examples import Dataset
 from anthesis.datasets.groups import BY_IMAGE
 from anthesis.datasets.splits import Examples, choose_validation, divide
-from anthesis.inference.boxes import MAX_BOXES_PER_IMAGE
 from anthesis.inference.card import Kind
 from anthesis.layouts.notices import counted
+from anthesis.limits import MAX_BOXES_PER_IMAGE
 
 
 def read_dataset(data: Path, kind: Kind, choices: DataChoices = DEFAULT_CHOICES) -> Dataset[Any]:

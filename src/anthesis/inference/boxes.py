@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from anthesis.arrays import Array
-from anthesis.limits import LOWEST_SCORE
+from anthesis.limits import LOWEST_SCORE, MAX_BOXES_PER_IMAGE
 
-MAX_BOXES_PER_IMAGE = 1000
 _DUPLICATE_IOU = 0.45
 _DUPLICATE_CONTAINMENT = 0.85
 

@@ -11,18 +11,15 @@ import polars as pl
 from anthesis.errors import UserError
 from anthesis.files import write_whole
 from anthesis.inference.answer import answer, answer_schema
-from anthesis.inference.boxes import MAX_BOXES_PER_IMAGE
 from anthesis.inference.prepare import read_frame
 from anthesis.inference.session import Model
 from anthesis.layouts.scan import scan_export, shown_name, source_path
+from anthesis.limits import MAX_BOXES_PER_IMAGE, NEARLY_MAX_BOXES
 from anthesis.parallel import map_ahead
 from anthesis.progress import Progress
 from anthesis.store.decode import Frame, UnreadableImageError
 
 _THREADS = min(os.cpu_count() or 1, 8)
-
-# Nested boxes are dropped after the limit, so a count that met it can end a little under it.
-_NEARLY_FULL = 0.9 * MAX_BOXES_PER_IMAGE
 
 _Rows = list[dict[str, object]]
 
@@ -36,7 +33,7 @@ def predict_folder(
 
     def predict(name: str, frame: Frame) -> _Rows:
         said = answer(model, frame, threshold)
-        if len(said.rows) >= _NEARLY_FULL:
+        if len(said.rows) >= NEARLY_MAX_BOXES:
             log.warning(
                 f"{name} may show more than its {len(said.rows):,} boxes, since an image keeps at "
                 f"most {MAX_BOXES_PER_IMAGE:,}. Cut it into parts."

@@ -15,6 +15,7 @@ class Flag(NamedTuple):
 
 FLAGS = {
     "unsure_detector": Flag("high", "The detector is unsure"),
+    "too_many_boxes": Flag("high", "Too many to count"),
     "empty_pot": Flag("high", "Empty pot"),
     "size_jump": Flag("high", "Jump in size"),
     "weak_first_flower": Flag("high", "Weak first sighting"),

@@ -1,9 +1,10 @@
 """Doubts about what the detector saw."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
+from anthesis.limits import MAX_BOXES_PER_IMAGE, NEARLY_MAX_BOXES
 from anthesis.quality.catalogue import flagged
 from anthesis.quality.wording import VIEW_NAME, percent
 
@@ -34,6 +35,17 @@ def detector_flags(views: pl.DataFrame, detections: pl.DataFrame) -> pl.DataFram
     )
     unsure = boxes.filter(pl.col("n") >= _LEAST_BOXES, share > _UNSURE_SHARE)
     return flagged(unsure, "unsure_detector", reason)
+
+
+def box_limit_flags(views: pl.DataFrame, labels: Sequence[str]) -> pl.DataFrame:
+    """`labels` are one detector's, and share its limit."""
+    n_boxes = pl.sum_horizontal(f"{label}_count" for label in labels)
+    reason = pl.format(
+        "The image has {} boxes, and a detector keeps at most {}, so its count may be too low.",
+        n_boxes,
+        pl.lit(f"{MAX_BOXES_PER_IMAGE:,}"),
+    )
+    return flagged(views.filter(n_boxes >= NEARLY_MAX_BOXES), "too_many_boxes", reason)
 
 
 def _weak_first_sightings(tables: Mapping[str, pl.DataFrame], label: str) -> pl.DataFrame:

@@ -34,7 +34,10 @@ def run(job: Job) -> Output:
     )
     tables["phenotypes"] = _for_every_plant(tables, job.planned("sheet", whole=True))
     tables |= genotype_values(tables, plan)
-    tables["quality"] = quality_table(tables, plan.detector.labels, counted_labels(plan.models))
+    labels = plan.detector.labels
+    by_detector = [labels] if plan.detector.sha256 else []
+    by_detector += [counted_labels([model]) for model in plan.models if model.kind == "detect"]
+    tables["quality"] = quality_table(tables, labels, counted_labels(plan.models), by_detector)
     tables["dictionary"] = dictionary_table(tables, declared)
     index = images.drop_nulls("array").select(*_INDEX, "status", *_PLACES)
     return Output({**tables, "index": index})
