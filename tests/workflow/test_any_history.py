@@ -60,12 +60,12 @@ def kill(chamber, rng, config):
     """Somewhere inside a job, with no chance to save anything."""
     calls_left, count = rng.randrange(25), Job.count
 
-    def count_or_die(job, images):
+    def count_or_die(job, *work):
         nonlocal calls_left
         if (calls_left := calls_left - 1) < 0:
             patch.setattr("anthesis.store.cache.write_bundle", lambda *_: None)
             raise Killed
-        count(job, images)
+        count(job, *work)
 
     with pytest.MonkeyPatch.context() as patch, contextlib.suppress(Killed):
         patch.setattr(Job, "count", count_or_die)

@@ -40,7 +40,7 @@ def test_a_wheel_runs_the_main_job_in_any_folder_without_torch(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "changed"),
     [
-        ("inference/boxes.py", "_DUPLICATE_IOU = 0.45", "_DUPLICATE_IOU = 0.5", {"infer"}),
+        ("inference/boxes.py", "_IOU = 0.45", "_IOU = 0.5", {"infer", "models"}),
         ("inference/boxes.py", "best first", "the best one first", set()),
         ("traits/shape.py", "import cv2", "import cv2\n\nEXTRA = 1", {"measure"}),
         ("timeline/flowering.py", "_LEAST_SIGHTINGS = 2", "_LEAST_SIGHTINGS = 3", set()),
