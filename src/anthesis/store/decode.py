@@ -15,6 +15,7 @@ from anthesis.store.png import decode_plain_png, without_profile
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _CUT_SHORT = "the image is cut short or damaged, or still being written"
+_DAMAGE = (OSError, ValueError, SyntaxError, IndexError)
 _JPEG_END = b"\xff\xd9"
 _TWELVE_BIT_MAX = 4095
 # Shrinking by a whole factor is ten times faster than by a fraction, and worth this much size.
@@ -42,8 +43,13 @@ def read_source(path: Path) -> bytes:
 
 
 def decode(content: bytes, max_side_px: int) -> Frame:
-    _check_whole(content)
+    header = _checked_header(content)
     if (rgb := decode_plain_png(content)) is None:
+        # Only here: the quick way checks the pixels' own checksum as it inflates them.
+        try:
+            header.verify()
+        except _DAMAGE as error:
+            raise UnreadableImageError(_CUT_SHORT) from error
         rgb = _decode_any(content)
     height_px, width_px = rgb.shape[:2]
     return Frame(_to_8_bits(shrink(rgb, max_side_px)), width_px, height_px)
@@ -65,7 +71,7 @@ def shrink(rgb: Array, max_side_px: int) -> Array:
     return cv2.resize(rgb, size_px, interpolation=cv2.INTER_AREA)
 
 
-def _check_whole(content: bytes) -> None:
+def _checked_header(content: bytes) -> Image.Image:
     """Refuse a huge image before any memory is spent on it, and half of one before it is padded."""
     if not content:
         raise UnreadableImageError("the file is empty")
@@ -81,13 +87,13 @@ def _check_whole(content: bytes) -> None:
         # Opening stops where the pixels start, past a thumbnail's own end marker.
         if header.format in ("JPEG", "MPO") and content.find(_JPEG_END, stream.tell()) < 0:
             raise UnreadableImageError(_CUT_SHORT)
-        header.verify()
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
         raise UnreadableImageError("the file is not an image, or is cut short") from error
-    except (OSError, ValueError, SyntaxError, IndexError) as error:
+    except _DAMAGE as error:
         raise UnreadableImageError(_CUT_SHORT) from error
+    return header
 
 
 def _decode_any(content: bytes) -> Array:

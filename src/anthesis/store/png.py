@@ -27,6 +27,8 @@ def decode_plain_png(content: bytes) -> Array | None:
     chunks = list(_chunks(content))
     if not chunks or chunks[0][0] != b"IHDR" or len(chunks[0][1]) != _HEADER.size:
         return None
+    if chunks[-1][0] != b"IEND":
+        return None
     width, height, encoding = _HEADER.unpack(chunks[0][1])
     if encoding not in _CHANNELS or any(map(_may_change_the_picture, chunks)):
         return None
