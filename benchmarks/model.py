@@ -13,7 +13,7 @@ from anthesis.bundled import STARTER_MODEL
 from anthesis.inference.boxes import Boxes
 from anthesis.inference.detector import detect
 from anthesis.inference.folder import predict_folder
-from anthesis.inference.scoring import score_boxes
+from anthesis.inference.scoring import ap50
 from anthesis.inference.session import Model, open_model
 from anthesis.limits import WORKING_SIZE_PX
 from anthesis.simulate.scenes import random_scene
@@ -32,7 +32,7 @@ def on_renders(model: Model) -> None:
     for picture in map(random_scene, UNSEEN_SEEDS):
         found.append(detect(model, Frame(picture.rgb, *picture.rgb.shape[1::-1])))
         truth.append(true_boxes(list(picture.boxes_px.values())))
-    print(f"{len(found)} unseen renders: AP50 {score_boxes(found, truth).ap50:.3f}")
+    print(f"{len(found)} unseen renders: AP50 {ap50(found, truth):.3f}")
 
 
 def on_chambers(model: Model, data: Path) -> None:
@@ -56,7 +56,7 @@ def on_photographs(model: Model, data: Path) -> None:
         )
         truth.append(true_boxes(np.hstack([centres - sizes / 2, centres + sizes / 2])))
         found.append(detect(model, frame))
-    print(f"{len(found)} sunflower photographs: AP50 {score_boxes(found, truth).ap50:.3f}")
+    print(f"{len(found)} sunflower photographs: AP50 {ap50(found, truth):.3f}")
 
 
 if __name__ == "__main__":

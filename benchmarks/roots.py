@@ -18,7 +18,7 @@ from anthesis.datasets.reading import read_dataset
 from anthesis.evaluation.assessment import rmse
 from anthesis.inference.boxes import Boxes, iou
 from anthesis.inference.prepare import read_frame
-from anthesis.inference.scoring import score_boxes
+from anthesis.inference.scoring import ap50
 from anthesis.inference.session import open_model
 from anthesis.roots.find import LABELS, METAXYLEM, RootModels, find_tissues
 from anthesis.store.decode import Frame
@@ -38,7 +38,7 @@ def report(label: int, pairs: list[tuple[Boxes, Boxes]]) -> str:
     found_px, true_px = np.array([[diameter_px(boxes) for boxes in pair] for pair in both]).T
     if label == METAXYLEM:
         miscounts = np.array([len(f.scores) - len(t.scores) for f, t in pairs])
-        figures = f"AP50 {score_boxes(*zip(*pairs, strict=True)).ap50:.3f}, count RMSE "
+        figures = f"AP50 {ap50(*zip(*pairs, strict=True)):.3f}, count RMSE "
         figures += f"{rmse(miscounts):.2f} ({np.mean(miscounts == 0):.0%} exact)"
     else:
         figures = f"IoU {sum(iou(*pair).max() for pair in both) / len(pairs):.3f}"

@@ -4,7 +4,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from anthesis.inference.boxes import Boxes, select
-from anthesis.inference.scoring import score_boxes
+from anthesis.inference.scoring import ap50
 
 
 def test_one_box_is_kept_for_each_object_of_each_class():
@@ -45,4 +45,4 @@ def test_average_precision_equals_pycocotools():
     evaluation = COCOeval(coco, coco.loadRes(annotations(found)), "bbox")
     for stage in (evaluation.evaluate, evaluation.accumulate, evaluation.summarize):
         stage()
-    assert score_boxes(found, truth).ap50 == pytest.approx(evaluation.stats[1])
+    assert ap50(found, truth) == pytest.approx(evaluation.stats[1])

@@ -56,16 +56,11 @@ class Matches:
         return float(thresholds[plateau[len(plateau) // 2]])
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    ap50: float
-
-
-def score_boxes(found: Sequence[Boxes], truth: Sequence[Boxes]) -> Accuracy:
+def ap50(found: Sequence[Boxes], truth: Sequence[Boxes]) -> float:
     """The average precision at IoU 0.5, averaged over the classes in `truth`."""
     matches = Matches.joined([match(*pair) for pair in zip(found, truth, strict=True)])
     per_class = [matches.of_class(n).precisions()[0].mean() for n in set(matches.true_classes)]
-    return Accuracy(ap50=float(np.mean(per_class)) if per_class else 0.0)
+    return float(np.mean(per_class)) if per_class else 0.0
 
 
 def match(
